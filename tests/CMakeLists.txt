@@ -1,0 +1,3 @@
+if(CHECK_FOUND)
+    add_subdirectory(self)
+endif()
