@@ -1,0 +1,29 @@
+/* Arrays in files: .npy, PNG and JPEG. Every error names the file, and every write is atomic. */
+#ifndef UTIL_ARRAY_FILE_H
+#define UTIL_ARRAY_FILE_H
+
+#include "util/compare.h"
+
+/*
+ * Reads any of the three formats, told apart by content. A picture becomes height x width grey levels, u8.
+ * The result is then converted to `type` where that is exact (ht_array_convert); 0 keeps the file's type.
+ */
+ht_array *ht_array_load(const char *path, ht_type type, ht_error *error);
+
+/* Writes format 1.0, little-endian, C order. */
+bool ht_npy_save(const char *path, const ht_array *array, ht_error *error);
+
+/* True for an array that has two dimensions and is within the limits of a picture. */
+bool ht_picture_fits(const ht_array *array);
+
+/* Writes a grey PNG of an array that fits. Values outside 0..255 are scaled; with negative ones, 0 is
+ * mid-grey. */
+bool ht_picture_save(const char *path, const ht_array *array, ht_error *error);
+
+/*
+ * Writes a PNG of where a result is wrong: red for wrong and yellow for unwritten, on the dimmed expected
+ * values. It takes an array of any shape and size, and a single wrong element stays visible.
+ */
+bool ht_mismatch_picture_save(const char *path, const ht_comparison *comparison, ht_error *error);
+
+#endif
