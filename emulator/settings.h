@@ -3,17 +3,24 @@
 #define EMULATOR_SETTINGS_H
 
 #include "emulator/chip.h"
+#include "util/emulator_protocol.h"
+#include "util/fault_catalog.h"
 
-#define EMU_MAX_GPUS 16
+#define EMU_MAX_GPUS HT_EMU_MAX_GPUS
 
 typedef struct emu_settings {
     unsigned gpu_count;
     const emu_chip *gpus[EMU_MAX_GPUS];
-    unsigned threads; /* that may run one dispatch; at least 1 */
+    uint64_t vram_bytes; /* of each GPU */
+    unsigned threads;    /* that may run one dispatch; at least 1 */
     uint64_t seed;
-    bool shuffle;     /* the seed orders workgroups and waves */
-    const char *simd; /* "avx512", "avx2", "portable", or NULL for the best that the host has */
-    const char *llvm; /* the libLLVM to decode with, or NULL to search for one */
+    bool shuffle;       /* the seed orders workgroups and waves */
+    const char *simd;   /* "avx512", "avx2", "portable", or NULL for the best that the host has */
+    const char *llvm;   /* the libLLVM to decode with, or NULL to search for one */
+    const char *report; /* the report file, or NULL for stderr */
+    const char *checks; /* NULL for none */
+    ht_fault_plan faults;
+    bool await_work; /* faults lie dormant outside the process's own work */
 } emu_settings;
 
 /* Read once, at the first call. */

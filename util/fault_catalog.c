@@ -1,0 +1,110 @@
+#include "util/fault_catalog.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const char *const activity_names[HT_ACTIVITY_COUNT] = {
+    [HT_ACTIVITY_OPEN] = "open",     [HT_ACTIVITY_ALLOCATION] = "allocation",
+    [HT_ACTIVITY_VRAM] = "vram",     [HT_ACTIVITY_PACKET] = "packet",
+    [HT_ACTIVITY_KERNEL] = "kernel", [HT_ACTIVITY_BARRIER] = "barrier",
+    [HT_ACTIVITY_COPY] = "copy",     [HT_ACTIVITY_PEER_COPY] = "peer-copy",
+};
+
+static const ht_fault_info catalog[HT_FAULT_COUNT] = {
+    [HT_FAULT_FLIPPED_BIT] = {"flipped-bit", "One bit of each device buffer flips after it is written",
+                              HT_ACTIVITY_VRAM, false},
+    [HT_FAULT_STUCK_BIT] = {"stuck-bit", "One bit of each device buffer is stuck at 0 or at 1",
+                            HT_ACTIVITY_VRAM, false},
+    [HT_FAULT_ALIASED_ADDRESSES] = {"aliased-addresses",
+                                    "Two pages of each device buffer are the same memory", HT_ACTIVITY_VRAM,
+                                    false},
+    [HT_FAULT_DROPPED_STORE] = {"dropped-store", "In each dispatch, one work-item's stores go nowhere",
+                                HT_ACTIVITY_KERNEL, false},
+    [HT_FAULT_SKIPPED_WORKGROUP] = {"skipped-workgroup", "In each dispatch, one workgroup never runs",
+                                    HT_ACTIVITY_KERNEL, false},
+    [HT_FAULT_FAULTY_LANE] = {"faulty-lane", "One lane of the vector ALU gets a bit of its results wrong",
+                              HT_ACTIVITY_KERNEL, false},
+    [HT_FAULT_NON_ATOMIC] = {"non-atomic", "Atomic operations that meet at one address lose updates",
+                             HT_ACTIVITY_KERNEL, false},
+    [HT_FAULT_SHORT_COPY] = {"short-copy", "Each copy or fill leaves out its last bytes", HT_ACTIVITY_COPY,
+                             false},
+    [HT_FAULT_CORRUPT_COPY] = {"corrupt-copy", "Each copy or fill gets one bit wrong", HT_ACTIVITY_COPY,
+                               false},
+    [HT_FAULT_CORRUPT_PEER_COPY] = {"corrupt-peer-copy", "Each copy between two GPUs gets one bit wrong",
+                                    HT_ACTIVITY_PEER_COPY, false},
+    [HT_FAULT_IGNORED_BARRIER] = {"ignored-barrier",
+                                  "Barrier bits, barrier packets and copies' dependencies hold nothing back",
+                                  HT_ACTIVITY_BARRIER, false},
+    [HT_FAULT_PAGE_FAULT] = {"page-fault", "A dispatch ends in a page fault on a valid address",
+                             HT_ACTIVITY_KERNEL, false},
+    [HT_FAULT_EXHAUSTED_MEMORY] = {"exhausted-memory", "Allocations from memory pools fail",
+                                   HT_ACTIVITY_ALLOCATION, false},
+    [HT_FAULT_LOST_COMPLETION] = {"lost-completion", "Work is done, but its completion signal never changes",
+                                  HT_ACTIVITY_PACKET, true},
+    [HT_FAULT_LOST_INTERRUPT] = {"lost-interrupt", "Signals change, but no sleeping waiter is woken",
+                                 HT_ACTIVITY_PACKET, true},
+    [HT_FAULT_HUNG_QUEUE] = {"hung-queue", "Queues and copy engines take no more packets", HT_ACTIVITY_PACKET,
+                             true},
+    [HT_FAULT_DENIED_KFD] = {"denied-kfd", "Opening /dev/kfd is not permitted; with @GPU, its render node",
+                             HT_ACTIVITY_OPEN, false},
+    [HT_FAULT_MISSING_KFD] = {"missing-kfd", "/dev/kfd does not exist; with @GPU, its render node",
+                              HT_ACTIVITY_OPEN, false},
+};
+
+const char *ht_activity_name(ht_activity activity)
+{
+    return activity_names[activity];
+}
+
+const ht_fault_info *ht_fault_describe(ht_fault fault)
+{
+    return &catalog[fault];
+}
+
+static bool parse_name(const char *name, int length, ht_fault *fault, ht_error *error)
+{
+    for (*fault = 0; *fault < HT_FAULT_COUNT; ++*fault)
+        if (strncasecmp(catalog[*fault].name, name, length) == 0 && catalog[*fault].name[length] == '\0')
+            return true;
+    ht_error_set(error, HT_ERROR_INPUT, "unknown fault '%.*s'", length, name);
+    return ht_error_hint(error, "'hsatest list --faults' describes the faults");
+}
+
+static bool parse_gpu(const char *text, int length, unsigned gpu_count, uint32_t *gpus, ht_error *error)
+{
+    char *end;
+    unsigned long gpu = strtoul(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || end != text + length)
+        return ht_error_set(error, HT_ERROR_INPUT, "'%.*s' after a fault's '@' is not the number of a GPU",
+                            length, text);
+    if (gpu >= gpu_count)
+        return ht_error_set(error, HT_ERROR_INPUT,
+                            "a fault is tied to GPU %.*s, but the last GPU is number %u", length, text,
+                            gpu_count - 1);
+    *gpus = UINT32_C(1) << gpu;
+    return true;
+}
+
+bool ht_fault_parse(const char *text, unsigned gpu_count, ht_fault_plan *plan, ht_error *error)
+{
+    ht_fault_plan extended = *plan;
+    do {
+        text += strspn(text, " ");
+        int name_length = strcspn(text, "@,");
+        int length = strcspn(text, ",");
+        ht_fault fault;
+        if (!parse_name(text, name_length, &fault, error))
+            return false;
+
+        uint32_t gpus = (UINT32_C(1) << gpu_count) - 1;
+        if (name_length < length &&
+            !parse_gpu(text + name_length + 1, length - name_length - 1, gpu_count, &gpus, error))
+            return false;
+        extended.gpus[fault] |= gpus;
+        text += length;
+    } while (*text++ == ',');
+    *plan = extended;
+    return true;
+}
