@@ -1,0 +1,61 @@
+/*
+ * What Linux says about AMD GPUs, found without HSA. In an emulated process this is the emulated machine.
+ * If HSATEST_SYSROOT names a folder, /sys and /dev are looked for below it.
+ */
+#ifndef CTEST_DOCTOR_SYSTEM_H
+#define CTEST_DOCTOR_SYSTEM_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct ht_device_file {
+    char path[32];
+    int error;  /* errno from opening it to read and write; 0 if that works */
+    long group; /* that owns it; -1 if unknown */
+} ht_device_file;
+
+typedef struct ht_pci_gpu {
+    char address[16]; /* "0000:c1:00.0" */
+    unsigned device_id;
+    char driver[32]; /* the one bound to it, or empty */
+} ht_pci_gpu;
+
+/* A GPU in the driver's topology. */
+typedef struct ht_topology_gpu {
+    unsigned node;
+    char address[16];
+    unsigned version;   /* of the real chip: 90010 is gfx90a; 0 before Linux 5.15 */
+    char target[16];    /* "gfx90a", or empty likewise */
+    char firmware[128]; /* "MEC 78, SDMA 8, VBIOS 113-D67301-063" */
+    ht_device_file render;
+} ht_topology_gpu;
+
+typedef struct ht_system {
+    char kernel[80];
+    char driver[96]; /* the module's version, or "in-tree KERNEL"; empty if amdgpu is not loaded */
+    ht_device_file kfd;
+    GArray *pci_gpus;       /* of ht_pci_gpu */
+    GArray *gpus;           /* of ht_topology_gpu */
+    unsigned withheld_gpus; /* in the topology, but a device cgroup (Slurm, a container) hides them */
+} ht_system;
+
+ht_system *ht_system_survey(void);
+void ht_system_free(ht_system *system);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ht_system, ht_system_free)
+
+/* Any sign of one, working or not. */
+bool ht_system_has_amd_gpu(const ht_system *system);
+
+/* NULL if the topology has no GPU at this PCI address. */
+const ht_topology_gpu *ht_system_gpu_at(const ht_system *system, const char *address);
+
+/* "gfx90a" for 90010. */
+void ht_target_name(unsigned version, char name[static 16]);
+
+/* The HSA runtime in this process: its real path, and the version in that name ("1.14.0"). Both are static.
+ */
+const char *ht_runtime_library_path(void);
+const char *ht_runtime_library_version(void);
+
+#endif
