@@ -1,0 +1,25 @@
+/* Baselines: lists of known failures. docs/reports.md describes the format. */
+#ifndef CTEST_REPORT_BASELINE_H
+#define CTEST_REPORT_BASELINE_H
+
+#include <glib.h>
+#include <hsatest/error.h>
+
+typedef struct ht_baseline ht_baseline;
+
+ht_baseline *ht_baseline_load(const char *path, ht_error *error);
+
+/* `text` is as ht_text_load() gives it, and `name` is for messages. */
+ht_baseline *ht_baseline_parse(const char *name, const char *text, size_t size, ht_error *error);
+
+void ht_baseline_free(ht_baseline *baseline);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ht_baseline, ht_baseline_free)
+
+/*
+ * Why the case is expected to fail, with the file and line that say so, or NULL if it is expected to pass.
+ * `baseline` may be NULL. `target` is a processor or a full target ID, and `runtime` a version ("1.5.0").
+ */
+const char *ht_baseline_reason(const ht_baseline *baseline, const char *case_name, const char *target,
+                               const char *runtime);
+
+#endif

@@ -1,0 +1,50 @@
+#!/bin/bash
+# Drains this node if `hsatest health` fails, with its line as the reason. In slurm.conf:
+#
+#     HealthCheckProgram=/usr/share/hsatest/slurm/health-check.sh
+#     HealthCheckInterval=300
+#     HealthCheckNodeState=IDLE
+#
+# slurmd passes on almost no environment, so settings such as HSATEST (the program), PATH and LD_LIBRARY_PATH
+# go in /etc/default/hsatest. The script never resumes a node.
+set -uo pipefail
+
+export PATH=${PATH:+$PATH:}/usr/local/bin:/usr/bin:/bin
+if [[ -r /etc/default/hsatest ]]; then
+    set -a
+    # shellcheck source=/dev/null
+    source /etc/default/hsatest
+    set +a
+fi
+node=${SLURMD_NODENAME:-$(hostname -s)}
+
+# The sum of the node's GPU resources, which look like "gpu:8(S:0-1)" or "gpu:mi210:4,gpu:mi100:2,nic:1".
+configured_gpus() {
+    local gres resources resource total=0
+    gres=$(sinfo --noheader --all --Node --nodes="$node" --format=%G) || return
+    IFS=, read -ra resources < <(sed -e 's/([^)]*)//g' -e 1q <<<"$gres")
+    for resource in "${resources[@]}"; do
+        if [[ $resource =~ ^gpu(:.*)?:([0-9]+)$ ]]; then
+            ((total += BASH_REMATCH[2]))
+        fi
+    done
+    echo $total
+}
+
+gpus=$(configured_gpus) || exit
+# HealthCheckProgram runs on every node of the cluster, with GPUs or not.
+((gpus > 0)) || exit 0
+
+line=$("${HSATEST:-hsatest}" health --expect-gpus "$gpus")
+status=$?
+((status == 0)) && exit 0
+if ((status != 1)) || [[ -z $line ]]; then
+    echo "health-check.sh: hsatest gave no verdict (exit status $status), so $node stays as it is" >&2
+    exit 2
+fi
+
+# A reason that an administrator gave is kept.
+if [[ -z $(sinfo --noheader --all --nodes="$node" --states=drain --format=%N) ]]; then
+    scontrol update NodeName="$node" State=DRAIN Reason="$line"
+fi
+exit 1

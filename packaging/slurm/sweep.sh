@@ -1,0 +1,47 @@
+#!/bin/bash
+# Validates every GPU that a Slurm job holds, on all of its nodes at once, and merges the reports.
+#
+#     sbatch --nodes=16 --gpus-per-node=8 sweep.sh FOLDER [ARGUMENT...]
+#
+# FOLDER is new or empty, on a file system that the nodes share. The arguments go to `hsatest run`.
+# HSATEST names the program, HSATEST_COMMAND=bench times the cases too, and HSATEST_SEED repeats a sweep.
+#SBATCH --job-name=hsatest-sweep
+set -euo pipefail
+
+if [[ $# -lt 1 || $1 == -* || -z ${SLURM_JOB_ID:-} ]]; then
+    echo "usage: sbatch --nodes=N --gpus-per-node=G sweep.sh FOLDER [ARGUMENT...] (or inside salloc)" >&2
+    exit 2
+fi
+hsatest=${HSATEST:-hsatest}
+folder=$(realpath -m -- "$1")
+shift
+
+# An earlier sweep's report would stand in for a node that now gives none.
+if [[ -d $folder && -n $(ls -A "$folder") ]]; then
+    echo "sweep.sh: $folder is not empty" >&2
+    exit 2
+fi
+mkdir -p "$folder/nodes"
+
+# One task on a node gets all the GPUs that the job has there, and Slurm hides the others from it.
+# The nodes share a seed, so that equal faults give equal messages.
+run_on_node() {
+    local hsatest=$1 command=$2 stem=$3/nodes/$SLURMD_NODENAME gpus
+    IFS=, read -ra gpus <<<"${ROCR_VISIBLE_DEVICES:-0}"
+    exec "$hsatest" "$command" --device gpu --jobs "${#gpus[@]}" --json "$stem.json" "${@:4}" &>"$stem.log"
+}
+
+status=0
+srun --nodes="$SLURM_JOB_NUM_NODES" --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per-node=1 --whole \
+    --kill-on-bad-exit=0 --wait=0 --no-kill \
+    bash -c "$(declare -f run_on_node); run_on_node \"\$@\"" sweep \
+    "$hsatest" "${HSATEST_COMMAND:-run}" "$folder" --seed "${HSATEST_SEED:-$SLURM_JOB_ID}" "$@" || status=1
+
+expected=(--expect-nodes "$SLURM_JOB_NODELIST")
+if [[ -n ${SLURM_GPUS_PER_NODE:-} ]]; then
+    expected+=(--expect-gpus "${SLURM_GPUS_PER_NODE##*:}")
+fi
+"$hsatest" report "${expected[@]}" --html "$folder/report.html" --junit "$folder/report.xml" "$folder/nodes" ||
+    status=$?
+((status == 0)) || echo "Each node's output is in $folder/nodes" >&2
+exit $status
