@@ -1,0 +1,46 @@
+/* What other parts of the harness may ask of a running case, beyond the public API. */
+#ifndef CTEST_CASE_SERVICES_H
+#define CTEST_CASE_SERVICES_H
+
+#include "ctest/devices/device.h"
+#include "ctest/sources/source.h"
+
+#include <jansson.h>
+
+const ht_entry *ht_case_entry(const ht_case *t);
+
+/* Opens the device at the first call. */
+ht_device *ht_case_device(ht_case *t);
+
+/* Like ht_use_program. The case takes the program over. */
+void ht_case_take_program(ht_case *t, ht_program *program);
+
+/* Builds that program with the current options, and does not end the case if that fails. */
+bool ht_case_try_build(ht_case *t, ht_error *error);
+
+/* Ends the case: INPUT is bad input, UNSUPPORTED a skip, TIMEOUT a timeout, and the rest a failure. */
+_Noreturn void ht_case_stop(ht_case *t, const ht_error *error);
+
+/* What the launches of a case add up to. */
+typedef struct ht_workload {
+    size_t launches;
+    uint64_t bytes;        /* each input and output once; temporaries not at all */
+    uint64_t elements;     /* of the largest output */
+    bool tunable;          /* some launch leaves its workgroup to the key "workgroup" */
+    unsigned dimensions;   /* of the last launch */
+    uint32_t workgroup[3]; /* likewise */
+} ht_workload;
+
+ht_workload ht_case_workload(const ht_case *t);
+
+/* Runs all of the case's launches again, on the data as it now is on the device. */
+ht_timing ht_case_rerun(ht_case *t);
+
+/*
+ * Called in the case's process once it has passed, if its job has a `bench` request (a sweep is in its last
+ * round). Members that it sets in `members` become members of the result in the JSON report.
+ */
+typedef void ht_measure_function(ht_case *t, const json_t *request, json_t *members);
+void ht_case_set_measurer(ht_measure_function *measure);
+
+#endif

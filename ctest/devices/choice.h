@@ -1,0 +1,39 @@
+/* Turns --device options into devices. The calling process never opens one: it asks child processes. */
+#ifndef CTEST_DEVICES_CHOICE_H
+#define CTEST_DEVICES_CHOICE_H
+
+#include "ctest/devices/device.h"
+
+#include <jansson.h>
+
+typedef enum ht_device_kind { HT_DEVICE_GPU, HT_DEVICE_EMULATOR, HT_DEVICE_OPENCL } ht_device_kind;
+
+/* One device, and how a child process reaches it. */
+typedef struct ht_device_ref {
+    char name[192]; /* as --device takes it: "gpu:1", "emu:gfx90a", "emu:gfx90a+gfx1030:1", "cl:0" */
+    ht_device_kind kind;
+    char machine[160]; /* the emulated GPUs: "gfx90a+gfx1030" */
+    unsigned index;    /* among the devices of its kind, or of its emulated machine */
+    ht_device_info info;
+    bool missing; /* it was asked for, but is not there or does not work: see `problem` */
+    ht_error problem;
+} ht_device_ref;
+
+typedef struct ht_device_choice {
+    GPtrArray *devices; /* of ht_device_ref; never empty */
+    bool fell_back;     /* `auto` took the emulator */
+} ht_device_choice;
+
+/*
+ * `specs` ends with NULL; none means `auto`. `inject` is NULL or the faults of --inject, some of which hide a
+ * device. A device that does not answer in `seconds` is missing. Fails only for a spec that means nothing.
+ */
+bool ht_devices_choose(const char *const *specs, const char *inject, double seconds, ht_device_choice *choice,
+                       ht_error *error);
+
+/* The number of GPUs in "gfx90a+gfx1030", or 0 with an error if the emulator cannot be that machine. */
+unsigned ht_machine_check(const char *machine, ht_error *error);
+
+json_t *ht_device_info_json(const ht_device_info *info);
+
+#endif

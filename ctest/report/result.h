@@ -1,0 +1,94 @@
+/* The outcome of one case on one device, and the report of a whole run. */
+#ifndef CTEST_REPORT_RESULT_H
+#define CTEST_REPORT_RESULT_H
+
+#include "ctest/devices/choice.h"
+
+typedef enum ht_status {
+    HT_PASS,
+    HT_FAIL,
+    HT_SKIP,
+    HT_TIMEOUT,
+    HT_CRASH,
+    HT_XFAIL,
+    HT_XPASS,
+    HT_STATUS_COUNT
+} ht_status;
+
+const char *ht_status_name(ht_status status); /* "pass" */
+bool ht_status_parse(const char *name, ht_status *status);
+bool ht_status_is_bad(ht_status status); /* fail, timeout, crash and xpass */
+
+/* Who found a failure. */
+typedef enum ht_cause {
+    HT_CAUSE_NONE,
+    HT_CAUSE_CHECK,   /* the case: a comparison or an assertion */
+    HT_CAUSE_GUARD,   /* the harness: an overrun or a modified input */
+    HT_CAUSE_DEVICE,  /* a fault, an error, a hang or a crash */
+    HT_CAUSE_FINDING, /* --check */
+    HT_CAUSE_INPUT,   /* bad input: exit status 2 */
+    HT_CAUSE_MISSING, /* the device is not there; the result's name is "device" */
+    HT_CAUSE_COUNT
+} ht_cause;
+
+const char *ht_cause_name(ht_cause cause); /* "check" */
+
+/* Strings are valid UTF-8 from g_malloc. They may hold markup and control characters. */
+typedef struct ht_result {
+    char *name;
+    const ht_device_ref *device;
+    ht_status status;
+    ht_cause cause;
+    double seconds;
+    uint64_t seed;
+    char *message;           /* never NULL; the first line stands alone */
+    char *output;            /* the end of what the case's process printed, or NULL */
+    char *replay;            /* a shell command, or NULL for a pass or a skip */
+    char *saved;             /* the folder that --save wrote, or NULL. Its pictures are NAME.*.png */
+    unsigned runs, failures; /* over all repeats; flaky if 0 < failures < runs */
+    json_t *findings;        /* the emulator's records under --check; otherwise NULL */
+    json_t *members;         /* an object of further members for the JSON report: figures, settings */
+
+    /* For the audit and for checking options. They are not reported. */
+    uint32_t fired;      /* a bit for each ht_fault that took effect in the case's own work */
+    uint32_t activities; /* a bit for each ht_activity of that work */
+    bool launched;       /* it used ht_launch */
+    char **unused;       /* the keys and inputs that a finished body never read; otherwise NULL */
+} ht_result;
+
+ht_result *ht_result_new(const char *name, const ht_device_ref *device);
+void ht_result_free(ht_result *result);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ht_result, ht_result_free)
+
+/* Sets the status, the cause and the message. */
+void ht_result_set(ht_result *result, ht_status status, ht_cause cause, const char *format, ...) HT_PRINTF(4);
+bool ht_result_is_flaky(const ht_result *result);
+
+typedef struct ht_report {
+    const char *command; /* "run", "bench", "audit" */
+    uint64_t seed;
+    char *host;
+    char *started; /* ISO 8601, UTC */
+    double seconds;
+    ht_device_choice choice;
+    unsigned shard, shard_count; /* counted from 1; both 0 without --shard */
+    bool interrupted;
+    size_t not_run;     /* cases left out by an interruption or --fail-fast */
+    GPtrArray *results; /* of ht_result */
+    json_t *members;    /* an object of further members for the top level */
+} ht_report;
+
+/*
+ * {"format": 1, "version", "command", "seed", "host", "started", "seconds", "runtime", "emulated",
+ * "fallback", "kernel", "driver", "shard": {"index", "count"}, "interrupted", "not_run", "devices": [{"name",
+ * "product", "target", "runtime", "uuid", "pci_address", "firmware", "emulated", ...}], "results": [{"case",
+ * "device", "status", "seconds", "message", "cause", "seed", "replay", "saved", "output", "runs", "failures",
+ * "flaky", "findings", ...}]}
+ */
+json_t *ht_report_json(const ht_report *report);
+bool ht_report_save(const char *path, const ht_report *report, ht_error *error);
+
+/* A JSON string of any bytes: what is not UTF-8 becomes U+FFFD. */
+json_t *ht_json_text(const char *text);
+
+#endif

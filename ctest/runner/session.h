@@ -1,0 +1,30 @@
+/* What `run`, `bench` and `audit` share: from options to cases and devices, and from results to reports. */
+#ifndef CTEST_RUNNER_SESSION_H
+#define CTEST_RUNNER_SESSION_H
+
+#include "ctest/cli/command.h"
+#include "ctest/runner/job.h"
+
+typedef struct ht_session {
+    const ht_options *options;
+    GPtrArray *entries; /* of ht_entry: the selection, or this shard of it */
+    GPtrArray *devices; /* of ht_device_ref: those that are there. Each missing one already has a result */
+    ht_report report;
+} ht_session;
+
+/* Selects, finds the devices, checks the options against them, and prints the first line. */
+ht_session *ht_session_open(const char *command, const ht_options *options, ht_error *error);
+
+/* The job that the options ask for. The caller may change it. */
+ht_job ht_session_job(ht_session *session, const ht_entry *entry, const ht_device_ref *device);
+
+/* Applies the baseline and adds the result to the report, which takes it over. It prints nothing. */
+void ht_session_record(ht_session *session, ht_result *result);
+
+/* Prints a result's line and, for a bad one, its details and replay command. */
+void ht_session_show(ht_session *session, const ht_result *result);
+
+/* Prints the summary, writes the reports, frees the session and returns the exit status. */
+int ht_session_close(ht_session *session);
+
+#endif
