@@ -23,6 +23,10 @@ bool ht_shape_equal(ht_shape a, ht_shape b);
 ht_text ht_shape_text(ht_shape shape);               /* "17 x 67" */
 ht_text ht_index_text(ht_shape shape, size_t index); /* "[3, 41]" */
 
+/* The place of an element, with one coordinate for each axis. */
+ht_shape ht_coordinates(ht_shape shape, size_t index);
+ht_text ht_coordinates_text(ht_shape place);
+
 /* The byte count. A zero extent, a bad rank or more than HT_MAX_ARRAY_BYTES is an input error. */
 bool ht_shape_bytes(ht_type type, ht_shape shape, size_t *bytes, ht_error *error);
 
@@ -38,6 +42,9 @@ ht_array *ht_array_convert(const ht_array *array, ht_type type, ht_error *error)
 long double ht_array_get(const ht_array *array, size_t index);
 uint64_t ht_array_bits(const ht_array *array, size_t index);
 ht_text ht_element_text(const ht_array *array, size_t index); /* enough digits to tell neighbours apart */
+
+/* True if ht_array_set would store `value` unchanged. Float types hold NaNs and infinities. */
+bool ht_type_holds(ht_type type, long double value);
 
 /* Rounds to a float type. For an integer type, the value must be in range. */
 void ht_array_set(ht_array *array, size_t index, long double value);

@@ -10,6 +10,9 @@
  */
 ht_array *ht_array_load(const char *path, ht_type type, ht_error *error);
 
+/* The same for a file's contents, which keep their type. Errors name no file. */
+ht_array *ht_array_decode(const void *bytes, size_t size, ht_error *error);
+
 /* Writes format 1.0, little-endian, C order. */
 bool ht_npy_save(const char *path, const ht_array *array, ht_error *error);
 

@@ -4,8 +4,12 @@
 
 #include <hsatest/error.h>
 
+#include <glib.h>
 #include <stddef.h>
 #include <stdio.h>
+
+/* Reads any bytes, also from a pipe. A missing file, or more than `max_bytes`, is an input error. */
+GString *ht_file_read(const char *path, size_t max_bytes, ht_error *error);
 
 /*
  * Reads text as people save it. A byte-order mark is dropped (after one of UTF-16, the text is converted

@@ -1,0 +1,69 @@
+#include "util/array_file.h"
+
+#include "util/file.h"
+#include "util/formats.h"
+
+#include <string.h>
+
+/* A pipe must be read to its end before anything in it can be checked. */
+#define MAX_PIPED_BYTES ((size_t)1 << 30)
+
+#define MAGIC(text) text, sizeof(text) - 1
+
+static const struct format {
+    const char *magic;
+    size_t magic_size;
+    ht_array *(*decode)(const uint8_t *bytes, size_t size, ht_error *error);
+    const char *instead; /* what the file is, for a format that is often given by mistake */
+} formats[] = {
+    {MAGIC(HT_NPY_MAGIC), ht_npy_decode, NULL},
+    {MAGIC("\x89PNG"), ht_png_decode, NULL},
+    {MAGIC("\xff\xd8\xff"), ht_jpeg_decode, NULL},
+    {MAGIC("PK\x03\x04"), NULL, "a zip archive, such as .npz or .pt"},
+    {MAGIC("GIF8"), NULL, "a GIF picture"},
+    {MAGIC("II*\0"), NULL, "a TIFF picture"},
+    {MAGIC("MM\0*"), NULL, "a TIFF picture"},
+    {MAGIC("version https://git-lfs"), NULL, "a Git LFS pointer"},
+};
+
+ht_array *ht_array_decode(const void *bytes, size_t size, ht_error *error)
+{
+    const char *instead = size ? NULL : "empty";
+    for (const struct format *format = formats; format < formats + G_N_ELEMENTS(formats); format++) {
+        if (size < format->magic_size || memcmp(bytes, format->magic, format->magic_size) != 0)
+            continue;
+        if (format->decode)
+            return format->decode(bytes, size, error);
+        instead = format->instead;
+    }
+    ht_error_set(error, HT_ERROR_INPUT, "not a .npy, PNG or JPEG file%s%s", instead ? ": it is " : "",
+                 instead ? instead : "");
+    return NULL;
+}
+
+/* Mapped where possible, so that a large file with a bad header is refused without being read. */
+static GBytes *contents_of(const char *path, ht_error *error)
+{
+    g_autoptr(GMappedFile) mapped =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    if (mapped)
+        return g_mapped_file_get_bytes(mapped);
+    GString *piped = ht_file_read(path, MAX_PIPED_BYTES, error);
+    return piped ? g_string_free_to_bytes(piped) : NULL;
+}
+
+ht_array *ht_array_load(const char *path, ht_type type, ht_error *error)
+{
+    GBytes *contents = contents_of(path, error);
+    if (!contents)
+        return NULL;
+    ht_array *array = ht_array_decode(g_bytes_get_data(contents, NULL), g_bytes_get_size(contents), error);
+    g_bytes_unref(contents);
+    if (array && type && array->type != type) {
+        g_autoptr(ht_array) original = array;
+        array = ht_array_convert(original, type, error);
+    }
+    if (!array)
+        ht_error_prefix(error, "%s", path);
+    return array;
+}

@@ -1,0 +1,155 @@
+/* Single elements of any type, and conversion between types. */
+#include "util/element.h"
+
+#include <hsatest/parallel.h>
+#include <math.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+long double ht_array_get(const ht_array *array, size_t index)
+{
+    if (array->type == HT_I64)
+        return ht_i64(array)[index];
+    if (array->type == HT_U64)
+        return ht_u64(array)[index];
+    return ht_element_real(array, index);
+}
+
+uint64_t ht_array_bits(const ht_array *array, size_t index)
+{
+    G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
+    size_t size = ht_type_size(array->type);
+    uint64_t bits = 0;
+    memcpy(&bits, (const char *)array->data + index * size, size);
+    return bits;
+}
+
+void ht_array_set(ht_array *array, size_t index, long double value)
+{
+    switch (array->type) {
+#define SET(name, element) \
+    case name: \
+        ((element *)array->data)[index] = (element)value; \
+        break;
+        HT_NATIVE_TYPES(SET)
+#undef SET
+    default:
+        ht_f16(array)[index] = ht_to_half((double)value);
+    }
+}
+
+bool ht_type_holds(ht_type type, long double value)
+{
+    switch (type) {
+    case HT_F16:
+        return isnan(value) || ht_from_half(ht_to_half((double)value)) == value;
+    case HT_F32:
+        return isnan(value) || (float)value == value;
+    case HT_F64:
+        return isnan(value) || (double)value == value;
+    default:
+        break;
+    }
+    uint64_t half_range = UINT64_C(1) << (8 * ht_type_size(type) - 1);
+    if (ht_type_is_signed(type))
+        return value >= -(long double)half_range && value < half_range && (int64_t)value == value;
+    return value >= 0 && value < 2.0L * half_range && (uint64_t)value == value;
+}
+
+ht_text ht_element_text(const ht_array *array, size_t index)
+{
+    ht_text result;
+    long double value = ht_array_get(array, index);
+    if (isnan(value)) {
+        g_strlcpy(result.text, "NaN", sizeof result.text);
+    } else {
+        int digits = array->type == HT_F16 ? 5 : array->type == HT_F32 ? 9 : array->type == HT_F64 ? 17 : 20;
+        snprintf(result.text, sizeof result.text, "%.*Lg", digits, value);
+    }
+    return result;
+}
+
+size_t ht_find_nan(const ht_array *array, size_t begin, size_t end)
+{
+    /* Nearly always there is none, so a loop without branches looks first. */
+    int any = 0;
+    if (array->type == HT_F16)
+        for (size_t i = begin; i < end; i++)
+            any |= (((const ht_half *)array->data)[i] & 0x7fff) > 0x7c00;
+    else if (array->type == HT_F32)
+        for (size_t i = begin; i < end; i++)
+            any |= isnan(((const float *)array->data)[i]);
+    else if (array->type == HT_F64)
+        any = 1;
+    while (any && begin < end && !isnan(ht_element_real(array, begin)))
+        begin++;
+    return any ? begin : end;
+}
+
+typedef struct conversion {
+    const ht_array *from;
+    ht_array *to;
+    atomic_size_t first_inexact;
+} conversion;
+
+static void copy_range(size_t begin, size_t end, void *context)
+{
+    const conversion *job = context;
+    memcpy((char *)job->to->data + begin, (const char *)job->from->data + begin, end - begin);
+}
+
+/* Pictures arrive as u8, so they get loops of their own. */
+static bool widen_bytes(const uint8_t *from, ht_array *to, size_t begin, size_t end)
+{
+    switch (to->type) {
+#define WIDEN(name, element) \
+    case name: \
+        for (size_t i = begin; i < end; i++) \
+            ((element *)to->data)[i] = from[i]; \
+        return true;
+        WIDEN(HT_U32, uint32_t)
+        WIDEN(HT_F32, float)
+#undef WIDEN
+    default:
+        return false;
+    }
+}
+
+static void convert_range(size_t begin, size_t end, void *context)
+{
+    conversion *job = context;
+    if (job->from->type == HT_U8 && widen_bytes(job->from->data, job->to, begin, end))
+        return;
+    for (size_t i = begin; i < end; i++) {
+        long double value = ht_array_get(job->from, i);
+        if (!ht_type_holds(job->to->type, value)) {
+            size_t first = job->first_inexact;
+            while (i < first && !atomic_compare_exchange_weak(&job->first_inexact, &first, i))
+                continue;
+            return;
+        }
+        ht_array_set(job->to, i, value);
+    }
+}
+
+ht_array *ht_array_convert(const ht_array *array, ht_type type, ht_error *error)
+{
+    g_autoptr(ht_array) converted = ht_array_new(type, array->shape, error);
+    if (!converted)
+        return NULL;
+    conversion job = {array, converted, array->count};
+    if (type == array->type)
+        ht_parallel_for(array->bytes, 1, copy_range, &job);
+    else
+        ht_parallel_for(array->count, 16, convert_range, &job);
+
+    size_t inexact = job.first_inexact;
+    if (inexact == array->count)
+        return g_steal_pointer(&converted);
+    ht_error_set(error, HT_ERROR_INPUT, "the element type is %s, not %s, and %s cannot hold %s at %s exactly",
+                 ht_type_name(array->type), ht_type_name(type), ht_type_name(type),
+                 ht_element_text(array, inexact).text, ht_index_text(array->shape, inexact).text);
+    ht_error_hint(error, "round the data yourself, in numpy with array.astype('%c%zu')",
+                  ht_type_name(type)[0], ht_type_size(type));
+    return NULL;
+}

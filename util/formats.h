@@ -1,0 +1,34 @@
+/* The file formats behind array_file.h. */
+#ifndef UTIL_FORMATS_H
+#define UTIL_FORMATS_H
+
+#include "util/array.h"
+
+#define HT_NPY_MAGIC "\x93NUMPY"
+
+#define HT_MAX_PICTURE_SIDE 65535
+#define HT_MAX_PICTURE_PIXELS (UINT64_C(1) << 28)
+
+ht_array *ht_npy_decode(const uint8_t *bytes, size_t size, ht_error *error);
+ht_array *ht_png_decode(const uint8_t *bytes, size_t size, ht_error *error);
+ht_array *ht_jpeg_decode(const uint8_t *bytes, size_t size, ht_error *error);
+
+/* `pixels` is u8: height x width for grey, or height x width x 3 for colour. */
+bool ht_png_save(const char *path, const ht_array *pixels, ht_error *error);
+
+/*
+ * The array for a picture that is about to be decoded, if the size in its header is within the limits and
+ * believable: at its format's best compression the picture takes `least_bytes`, and the file has
+ * `file_bytes`.
+ */
+ht_array *ht_picture_new(uint64_t height, uint64_t width, double least_bytes, size_t file_bytes,
+                         ht_error *error);
+
+/* The luma of ITU-R BT.601 on a scale of 0 to 255, rounded once. A sample's scale ends at `white`. */
+static inline uint8_t ht_grey_level(uint32_t red, uint32_t green, uint32_t blue, uint32_t white)
+{
+    uint32_t step = white / 255 * 1000;
+    return (299 * red + 587 * green + 114 * blue + step / 2) / step;
+}
+
+#endif

@@ -1,0 +1,150 @@
+#include "util/tolerance.h"
+
+#include "util/element.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { EXACT, SAME_BITS, ULPS, ABSOLUTE, BOUNDS, BETWEEN };
+
+/* A double cannot hold every count, so it goes in a spare field. */
+#define ULP_COUNT reserved[0]
+
+ht_tolerance ht_exact(void)
+{
+    return (ht_tolerance){.kind = EXACT};
+}
+
+ht_tolerance ht_same_bits(void)
+{
+    return (ht_tolerance){.kind = SAME_BITS, .nan_matches_nan = true};
+}
+
+ht_tolerance ht_ulps(uint64_t count)
+{
+    return (ht_tolerance){.kind = ULPS, .ULP_COUNT = count};
+}
+
+ht_tolerance ht_absolute(double distance)
+{
+    return (ht_tolerance){.kind = ABSOLUTE, .amount = distance};
+}
+
+ht_tolerance ht_bounds(const ht_array *distances)
+{
+    return (ht_tolerance){.kind = BOUNDS, .limits = {distances}};
+}
+
+ht_tolerance ht_between(const ht_array *lowest, const ht_array *highest)
+{
+    return (ht_tolerance){.kind = BETWEEN, .limits = {lowest, highest}};
+}
+
+ht_tolerance ht_allow_nan(ht_tolerance tolerance)
+{
+    tolerance.nan_matches_nan = true;
+    return tolerance;
+}
+
+ht_tolerance ht_region(ht_tolerance tolerance, ht_shape first, ht_shape extent)
+{
+    tolerance.first = first;
+    tolerance.extent = extent;
+    return tolerance;
+}
+
+static bool region_suits(const ht_tolerance *tolerance, ht_shape shape, ht_error *error)
+{
+    ht_shape first = tolerance->first, extent = tolerance->extent;
+    if (!first.rank && !extent.rank)
+        return true;
+    bool inside = first.rank == shape.rank && extent.rank == shape.rank;
+    for (unsigned axis = 0; inside && axis < shape.rank; axis++)
+        inside = extent.extent[axis] > 0 && first.extent[axis] < shape.extent[axis] &&
+                 extent.extent[axis] <= shape.extent[axis] - first.extent[axis];
+    return inside ||
+           ht_error_set(error, HT_ERROR_INPUT, "the compared region, %s from %s, is empty or not inside %s",
+                        ht_shape_text(extent).text, ht_coordinates_text(first).text,
+                        ht_shape_text(shape).text);
+}
+
+static bool is_like(const ht_array *array, ht_type type, ht_shape shape)
+{
+    return array && array->type == type && ht_shape_equal(array->shape, shape);
+}
+
+bool ht_tolerance_suits(const ht_tolerance *tolerance, const ht_array *expected, ht_error *error)
+{
+    const ht_array *const *limits = tolerance->limits;
+    ht_shape shape = expected->shape;
+    if (tolerance->kind == ABSOLUTE && !(tolerance->amount >= 0))
+        return ht_error_set(error, HT_ERROR_INPUT, "a tolerance of %g is not a distance", tolerance->amount);
+    if (tolerance->kind == BOUNDS && !is_like(limits[0], HT_F32, shape) && !is_like(limits[0], HT_F64, shape))
+        return ht_error_set(error, HT_ERROR_INPUT, "ht_bounds needs an f32 or f64 array of %s",
+                            ht_shape_text(shape).text);
+    if (tolerance->kind == BETWEEN &&
+        !(is_like(limits[0], expected->type, shape) && is_like(limits[1], expected->type, shape)))
+        return ht_error_set(error, HT_ERROR_INPUT, "ht_between needs two %s arrays of %s",
+                            ht_type_name(expected->type), ht_shape_text(shape).text);
+    return region_suits(tolerance, shape, error);
+}
+
+/* Numbers the values of a float type in order, with both zeros at 0. */
+static long double rank_among_floats(const ht_array *array, size_t index)
+{
+    uint64_t bits = ht_array_bits(array, index), sign = UINT64_C(1) << (8 * ht_type_size(array->type) - 1);
+    return bits & sign ? -(long double)(bits - sign) : bits;
+}
+
+static bool is_in_range(const ht_tolerance *tolerance, size_t index, long double value)
+{
+    return ht_array_get(tolerance->limits[0], index) <= value &&
+           value <= ht_array_get(tolerance->limits[1], index);
+}
+
+bool ht_tolerance_accepts(const ht_tolerance *tolerance, const ht_array *actual, const ht_array *expected,
+                          size_t index)
+{
+    long double got = ht_array_get(actual, index), want = ht_array_get(expected, index);
+    if (isnan(got) || isnan(want))
+        return tolerance->nan_matches_nan && isnan(got) && isnan(want);
+    if (got == want)
+        return tolerance->kind != SAME_BITS || !signbit(got) == !signbit(want);
+    if (tolerance->kind == BETWEEN)
+        return is_in_range(tolerance, index, want) && is_in_range(tolerance, index, got);
+    if (isinf(got) || isinf(want))
+        return false;
+
+    switch (tolerance->kind) {
+    case ULPS:
+        if (ht_type_is_float(actual->type))
+            return fabsl(rank_among_floats(actual, index) - rank_among_floats(expected, index)) <=
+                   tolerance->ULP_COUNT;
+        return fabsl(got - want) <= tolerance->ULP_COUNT;
+    case ABSOLUTE:
+        return fabsl(got - want) <= tolerance->amount;
+    case BOUNDS:
+        return fabsl(got - want) <= ht_element_real(tolerance->limits[0], index);
+    default:
+        return false;
+    }
+}
+
+ht_text ht_tolerance_text(const ht_tolerance *tolerance, const ht_array *expected, size_t index)
+{
+    ht_text result = ht_element_text(expected, index);
+    char *end = result.text + strlen(result.text);
+    size_t room = sizeof result.text - (end - result.text);
+    const ht_array *const *limits = tolerance->limits;
+    double distance = tolerance->kind == BOUNDS ? ht_element_real(limits[0], index) : tolerance->amount;
+
+    if (tolerance->kind == ULPS && tolerance->ULP_COUNT)
+        g_snprintf(end, room, " (within %" PRIu64 " ULP)", tolerance->ULP_COUNT);
+    else if (distance > 0)
+        g_snprintf(end, room, " (within %.3g)", distance);
+    else if (tolerance->kind == BETWEEN && is_in_range(tolerance, index, ht_array_get(expected, index)) &&
+             ht_array_get(limits[0], index) < ht_array_get(limits[1], index))
+        g_snprintf(end, room, " (%s to %s)", ht_element_text(limits[0], index).text,
+                   ht_element_text(limits[1], index).text);
+    return result;
+}

@@ -1,0 +1,19 @@
+/* The private side of <hsatest/tolerance.h>: judging one element. */
+#ifndef UTIL_TOLERANCE_H
+#define UTIL_TOLERANCE_H
+
+#include "util/array.h"
+
+#include <hsatest/tolerance.h>
+
+/* An input error if the tolerance's arrays, amount or region do not suit `expected`. */
+bool ht_tolerance_suits(const ht_tolerance *tolerance, const ht_array *expected, ht_error *error);
+
+/* Ignores the region. An element with the expected bits is always accepted, unless it is a NaN. */
+bool ht_tolerance_accepts(const ht_tolerance *tolerance, const ht_array *actual, const ht_array *expected,
+                          size_t index);
+
+/* What would have passed: "7", "7 (6 to 7)", "0.5 (within 2 ULP)". */
+ht_text ht_tolerance_text(const ht_tolerance *tolerance, const ht_array *expected, size_t index);
+
+#endif
