@@ -1,0 +1,221 @@
+#include "ctest/kernels/program.h"
+
+#include "ctest/kernels/builtin.h"
+#include "ctest/kernels/includes.h"
+#include "ctest/kernels/source.h"
+#include "util/file.h"
+
+#include <errno.h>
+#include <hsatest/code.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define BUILTIN_FOLDER "gpu_kernels/"
+#define MAX_BINARY_BYTES (1 << 30)
+
+struct ht_program {
+    ht_program_kind kind;
+    char *name;
+    char *text;
+    GBytes *binary;
+    const ht_builtin_program *builtin;
+};
+
+static const char *const endings[] = {".cl", ".s", ".S", ".hsaco", ".co"};
+
+ht_program *ht_program_from_text(ht_program_kind kind, const char *path, const char *text)
+{
+    ht_program *program = g_new0(ht_program, 1);
+    program->kind = kind;
+    program->name = g_strdup(path);
+    if (kind == HT_PROGRAM_BINARY)
+        program->binary = g_bytes_new(text, strlen(text));
+    else
+        program->text = g_strdup(text);
+    return program;
+}
+
+void ht_program_free(ht_program *program)
+{
+    if (!program)
+        return;
+    g_free(program->name);
+    g_free(program->text);
+    g_bytes_unref(program->binary);
+    g_free(program);
+}
+
+const char *ht_program_name(const ht_program *program)
+{
+    return program->name;
+}
+
+static ht_program *open_binary(const char *path, ht_error *error)
+{
+    struct stat status;
+    char *contents;
+    gsize size;
+    g_autoptr(GError) cause = NULL;
+    if (stat(path, &status) != 0)
+        ht_error_set(error, HT_ERROR_INPUT, "%s: %s", path, g_strerror(errno));
+    else if (!S_ISREG(status.st_mode) || status.st_size > MAX_BINARY_BYTES)
+        ht_error_set(error, HT_ERROR_INPUT, "%s: a code object is a plain file of at most 1 GiB", path);
+    else if (!g_file_get_contents(path, &contents, &size, &cause))
+        ht_error_set(error, HT_ERROR_INPUT, "%s", cause->message);
+    else {
+        ht_program *program = g_new(ht_program, 1);
+        *program =
+            (ht_program){HT_PROGRAM_BINARY, g_strdup(path), .binary = g_bytes_new_take(contents, size)};
+        return program;
+    }
+    return NULL;
+}
+
+ht_program *ht_program_open(const char *path, ht_error *error)
+{
+    const char *ending = strrchr(path, '.');
+    bool is_opencl = ending && g_ascii_strcasecmp(ending, ".cl") == 0;
+    if (!is_opencl && !ht_is_assembly_file(path))
+        return open_binary(path, error);
+    g_autofree char *text = ht_text_load(path, HT_MAX_SOURCE_BYTES, error);
+    return text ? ht_program_from_text(is_opencl ? HT_PROGRAM_OPENCL : HT_PROGRAM_ASSEMBLY, path, text)
+                : NULL;
+}
+
+static ht_program *from_builtin(const ht_builtin_program *builtin)
+{
+    ht_program *program = ht_program_from_text(HT_PROGRAM_OPENCL, builtin->name, builtin->source);
+    program->builtin = builtin;
+    return program;
+}
+
+static const ht_builtin_program *builtin_named(const char *file)
+{
+    for (const ht_builtin_program *const *builtin = ht_builtin_programs; *builtin; builtin++)
+        if (g_str_equal((*builtin)->name + strlen(BUILTIN_FOLDER), file))
+            return *builtin;
+    return NULL;
+}
+
+/* The loader finds a kernel by the symbol of its descriptor, so that name is in the file's string table. */
+static bool builtin_defines(const ht_builtin_program *builtin, const char *kernel)
+{
+    g_autoptr(GString) symbol = g_string_append_c(g_string_new(NULL), '\0');
+    g_string_append_printf(symbol, "%s.kd", kernel);
+    for (const ht_builtin_code *code = builtin->code; code->target; code++)
+        if (g_str_equal(code->target, builtin->code->target) &&
+            memmem(code->bytes, code->size, symbol->str, symbol->len + 1))
+            return true;
+    return false;
+}
+
+static ht_program *find_builtin_by_kernel(const char *kernel, ht_error *error)
+{
+    g_autofree char *namesake = g_strconcat(kernel, ".cl", NULL);
+    const ht_builtin_program *found = builtin_named(namesake);
+    if (found)
+        return from_builtin(found);
+    for (const ht_builtin_program *const *builtin = ht_builtin_programs; *builtin; builtin++) {
+        if (!builtin_defines(*builtin, kernel))
+            continue;
+        if (found) {
+            ht_error_set(error, HT_ERROR_INPUT, "both %s and %s define the kernel %s", found->name,
+                         (*builtin)->name, kernel);
+            ht_error_hint(error, "name the file in the case");
+            return NULL;
+        }
+        found = *builtin;
+    }
+    if (!found)
+        ht_error_set(error, HT_ERROR_INPUT, "no file in " BUILTIN_FOLDER " defines the kernel %s", kernel);
+    return found ? from_builtin(found) : NULL;
+}
+
+/* The path of `name` as the case's author means it. */
+static char *beside(const char *case_file, const char *name)
+{
+    const char *slash = strrchr(case_file, '/');
+    int folder_length = slash && !g_path_is_absolute(name) ? (int)(slash + 1 - case_file) : 0;
+    return g_strdup_printf("%.*s%s", folder_length, case_file, name);
+}
+
+static char *with_some_ending(const char *stem)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        g_autofree char *path = g_strconcat(stem, endings[i], NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&path);
+    }
+    return NULL;
+}
+
+static ht_program *find_named(const char *case_file, const char *file, ht_error *error)
+{
+    g_autofree char *path = case_file ? beside(case_file, file) : NULL;
+    const ht_builtin_program *builtin = builtin_named(file);
+    if (builtin && !(path && g_file_test(path, G_FILE_TEST_EXISTS)))
+        return from_builtin(builtin);
+    if (path || g_path_is_absolute(file))
+        return ht_program_open(path ? path : file, error);
+    ht_error_set(error, HT_ERROR_INPUT, "there is no " BUILTIN_FOLDER "%s", file);
+    return NULL;
+}
+
+ht_program *ht_program_find(const char *case_file, const char *file, const char *kernel, ht_error *error)
+{
+    if (file)
+        return find_named(case_file, file, error);
+    if (!case_file)
+        return find_builtin_by_kernel(kernel, error);
+
+    const char *ending = strrchr(case_file, '.');
+    g_autofree char *case_stem =
+        g_strndup(case_file, ending ? (size_t)(ending - case_file) : strlen(case_file));
+    g_autofree char *kernel_stem = beside(case_file, kernel);
+    g_autofree char *path = with_some_ending(case_stem);
+    if (path || (path = with_some_ending(kernel_stem)))
+        return ht_program_open(path, error);
+    ht_program *program = find_builtin_by_kernel(kernel, NULL);
+    if (!program)
+        ht_error_set(error, HT_ERROR_INPUT, "there is no %s.cl (or .s, .hsaco or .co) to hold the kernel %s",
+                     case_stem, kernel);
+    return program;
+}
+
+static GBytes *prebuilt_code(const ht_builtin_program *builtin, const char *target, const char *options)
+{
+    g_autofree char *canonical = ht_options_canonical(options, NULL);
+    for (const ht_builtin_code *code = builtin->code; canonical && code->target; code++)
+        if (g_str_equal(code->options, canonical) && ht_target_matches(code->target, target))
+            return g_bytes_new_static(code->bytes, code->size);
+    return NULL;
+}
+
+GBytes *ht_program_code(const ht_program *program, const char *target, const char *options, char **log,
+                        ht_error *error)
+{
+    g_autofree char *printed = NULL;
+    GBytes *code = NULL;
+    if (program->binary)
+        code = g_bytes_ref(program->binary);
+    else if (program->builtin)
+        code = prebuilt_code(program->builtin, target, options);
+    if (!code) {
+        ht_source source = {program->name, program->text, program->kind == HT_PROGRAM_ASSEMBLY,
+                            program->builtin != NULL};
+        code = ht_source_compile(&source, target, options, &printed, error);
+    }
+    if (log)
+        *log = g_steal_pointer(&printed);
+    return code;
+}
+
+char *ht_program_opencl_source(const ht_program *program, ht_error *error)
+{
+    if (program->kind != HT_PROGRAM_OPENCL) {
+        ht_error_set(error, HT_ERROR_UNSUPPORTED, "%s is code for AMD GPUs, not OpenCL C", program->name);
+        return NULL;
+    }
+    return program->builtin ? g_strdup(program->text)
+                            : ht_paste_includes(program->name, program->text, error);
+}

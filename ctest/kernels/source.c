@@ -1,0 +1,201 @@
+#include "ctest/kernels/source.h"
+
+#include "ctest/kernels/compiler.h"
+#include "ctest/kernels/includes.h"
+#include "ctest/kernels/toolchain.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define VERSION_OPTION "-mcode-object-version="
+
+char **ht_options_split(const char *options, ht_error *error)
+{
+    g_auto(GStrv) words = NULL;
+    g_autoptr(GError) cause = NULL;
+    if (!g_shell_parse_argv(options ? options : "", NULL, &words, &cause) &&
+        cause->code != G_SHELL_ERROR_EMPTY_STRING) {
+        ht_error_set(error, HT_ERROR_INPUT, "a quote is not closed in the build options %s", options);
+        return NULL;
+    }
+    g_autoptr(GStrvBuilder) joined = g_strv_builder_new();
+    for (char **word = words; word && *word; word++) {
+        bool takes_next = strlen(*word) == 2 && **word == '-' && strchr("DUI", (*word)[1]) && word[1];
+        g_autofree char *whole = g_strconcat(*word, takes_next ? word[1] : NULL, NULL);
+        g_strv_builder_add(joined, whole);
+        word += takes_next;
+    }
+    return g_strv_builder_end(joined);
+}
+
+static int by_text(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+char *ht_options_canonical(const char *options, ht_error *error)
+{
+    g_auto(GStrv) words = ht_options_split(options, error);
+    if (!words)
+        return NULL;
+    qsort(words, g_strv_length(words), sizeof *words, by_text);
+    return g_strjoinv("\n", words);
+}
+
+bool ht_is_assembly_file(const char *path)
+{
+    const char *ending = strrchr(path, '.');
+    return ending && g_ascii_strcasecmp(ending, ".s") == 0;
+}
+
+/* The first group of the first match, or NULL. */
+static char *find(const char *pattern, const char *text)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+/*
+ * An assembler insists on the target ID that the text declares. Text for another processor is assembled for
+ * that one, so that the loader reports the mismatch as it does for any code object.
+ */
+static char *assembly_target(const char *text, const char *target)
+{
+    g_autofree char *processor = ht_target_processor(target);
+    g_autofree char *escaped = g_regex_escape_string(processor, -1);
+    g_autofree char *own =
+        g_strdup_printf("^\\h*\\.amdgcn_target\\h+\"[a-z-]+--(%s(:[^\"\\n]*)?)\"", escaped);
+    char *declared = find(own, text);
+    declared = declared ? declared : find("^\\h*\\.amdgcn_target\\h+\"[a-z-]+--([^\"\\n]+)\"", text);
+    return declared ? declared : g_strdup(ht_target_id(target));
+}
+
+/* The layout of hidden arguments goes with the version, so the metadata's own must be the file's. */
+static int assembly_version(const char *text)
+{
+    g_autofree char *declared = find("^\\h*\\.amdhsa_code_object_version\\h+(\\d)\\b", text);
+    g_autofree char *minor = find("^\\h*amdhsa\\.version:[\\s\\[-]*1[\\s,-]+(\\d)\\b", text);
+    return declared ? *declared - '0' : minor && *minor >= '2' ? 5 : 4;
+}
+
+/* Never the compiler's own default: that of a new clang is too new for an old runtime. */
+static int opencl_version(const ht_toolchain *toolchain, const char *target)
+{
+    return strstr(target, "-generic") ? 6 : toolchain->version && toolchain->version < 17 ? 4 : 5;
+}
+
+static void add_printf(GStrvBuilder *command, const char *format, ...) G_GNUC_PRINTF(2, 3);
+static void add_printf(GStrvBuilder *command, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *word = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_strv_builder_add(command, word);
+}
+
+static void add_opencl_options(GStrvBuilder *command, const ht_toolchain *toolchain, const char *target,
+                               char **options)
+{
+    bool optimise = !g_strv_contains((const char *const *)options, "-cl-opt-disable");
+    g_strv_builder_add_many(command, "-x", "cl", "-cl-std=CL1.2", optimise ? "-O2" : "-O0",
+                            "-gline-tables-only", "-cl-kernel-arg-info", "-D__OPENCL_VERSION__=200",
+                            "-Wl,--no-undefined", NULL);
+    add_printf(command, "--rocm-device-lib-path=%s", toolchain->device_libs);
+    add_printf(command, VERSION_OPTION "%d", opencl_version(toolchain, target));
+}
+
+static char **command_for(const ht_source *source, const ht_toolchain *toolchain, const char *target,
+                          char **options)
+{
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_strv_builder_add_many(command, toolchain->clang, "-target", "amdgcn-amd-amdhsa",
+                            "-fdebug-compilation-dir=.", "-fno-crash-diagnostics", NULL);
+    add_printf(command, "-mcpu=%s", target);
+    if (toolchain->linker) {
+        g_autofree char *folder = g_path_get_dirname(toolchain->linker);
+        add_printf(command, "-B%s", folder);
+    }
+    if (source->is_assembly) {
+        g_strv_builder_add_many(command, "-x",
+                                g_str_has_suffix(source->path, ".S") ? "assembler-with-cpp" : "assembler",
+                                "-g", NULL);
+        add_printf(command, VERSION_OPTION "%d", assembly_version(source->text));
+    } else {
+        add_opencl_options(command, toolchain, target, options);
+    }
+    if (!source->self_contained) {
+        g_autofree char *folder = g_path_get_dirname(source->path);
+        add_printf(command, source->is_assembly ? "-I%s" : "-iquote%s", folder);
+    }
+    g_strv_builder_add(command, HT_COMPILER_INPUT);
+    /* Last, so that they override ours. */
+    g_strv_builder_addv(command, (const char **)options);
+    return g_strv_builder_end(command);
+}
+
+static ht_job_inputs inputs_of(const ht_source *source, char **options)
+{
+    if (source->is_assembly)
+        return strcasestr(source->text, ".inc") || strstr(source->text, "include") ? HT_INPUTS_UNKNOWN
+                                                                                   : HT_INPUTS_TEXT;
+    for (char **option = options; *option; option++)
+        if (strstr(*option, "include") || strstr(*option, "imacros") || **option == '@')
+            return HT_INPUTS_INCLUDED;
+    g_autofree char *found = find(
+        "(#(\\h|\\\\\\n|/\\*.*\\*/)*(include|import|embed)|__has_include|__DATE__|__TIME)", source->text);
+    return found ? HT_INPUTS_INCLUDED : HT_INPUTS_TEXT;
+}
+
+static GBytes *compile_with(const ht_source *source, const ht_toolchain *toolchain, const char *target,
+                            char **options, char **log, ht_error *error)
+{
+    g_autofree char *processor = ht_target_processor(target);
+    g_autofree char *identity = ht_toolchain_identity(toolchain, processor);
+    g_auto(GStrv) command = command_for(source, toolchain, target, options);
+    g_autoptr(GString) text = g_string_new(NULL);
+    ht_append_line_marker(text, source->is_assembly ? "#" : "#line", 1, source->path);
+    g_string_append(text, source->text);
+    g_string_append_c(text, '\n');
+
+    ht_compiler_job job = {(const char *const *)command, text->str, identity, inputs_of(source, options)};
+    return ht_compiler_run(&job, log, error);
+}
+
+/* Whether the compiler is at fault rather than the source, so that the next one deserves a try. */
+static bool is_too_old(const char *log)
+{
+    return log && (strstr(log, "invalid target ID") || strstr(log, "Producer: 'LLVM") ||
+                   strstr(log, "' in '" VERSION_OPTION) || strstr(log, "cannot find ROCm device library"));
+}
+
+GBytes *ht_source_compile(const ht_source *source, const char *target, const char *options, char **log,
+                          ht_error *error)
+{
+    *log = NULL;
+    g_auto(GStrv) words = ht_options_split(options, error);
+    if (!words)
+        return NULL;
+    g_autofree char *id =
+        source->is_assembly ? assembly_target(source->text, target) : g_strdup(ht_target_id(target));
+    g_autofree char *processor = ht_target_processor(id);
+    g_autoptr(GPtrArray) toolchains =
+        source->is_assembly ? ht_toolchains_for_assembly(error) : ht_toolchains_for_opencl(processor, error);
+    if (!toolchains) {
+        ht_error_prefix(error, "cannot compile %s", source->path);
+        return NULL;
+    }
+
+    for (guint i = 0; i < toolchains->len; i++) {
+        g_clear_pointer(log, g_free);
+        GBytes *code = compile_with(source, toolchains->pdata[i], id, words, log, error);
+        if (code || !is_too_old(*log))
+            return code;
+    }
+    if (error)
+        error->kind = HT_ERROR_UNSUPPORTED;
+    ht_error_prefix(error, "no installed compiler can build %s for %s", source->path, id);
+    ht_error_hint(error, "install a newer ROCm with its clang and device libs, and set ROCM_PATH to it");
+    return NULL;
+}

@@ -1,0 +1,30 @@
+/* Turns OpenCL C and assembly into code objects. The build and `hsatest run` share it, so they agree. */
+#ifndef CTEST_KERNELS_SOURCE_H
+#define CTEST_KERNELS_SOURCE_H
+
+#include <glib.h>
+#include <hsatest/error.h>
+
+#define HT_MAX_SOURCE_BYTES (64u << 20)
+
+typedef struct ht_source {
+    const char *path; /* for messages, line tables and includes */
+    const char *text;
+    bool is_assembly;
+    bool self_contained; /* its includes have been pasted in */
+} ht_source;
+
+/* The contract is that of ht_program_code, but `log` must not be NULL. */
+GBytes *ht_source_compile(const ht_source *source, const char *target, const char *options, char **log,
+                          ht_error *error);
+
+/* Build options as words, with "-D X" joined into "-DX". `options` may be NULL. Free with g_strfreev. */
+char **ht_options_split(const char *options, ht_error *error);
+
+/* One spelling for all the orders of the same options. Free it with g_free. */
+char *ht_options_canonical(const char *options, ht_error *error);
+
+/* Whether the name is that of an assembly file. */
+bool ht_is_assembly_file(const char *path);
+
+#endif
