@@ -84,6 +84,9 @@ struct ht_device_ops {
     bool (*write)(ht_device_buffer *to, uint64_t offset, const void *from, uint64_t size, ht_error *error);
     bool (*read)(ht_device_buffer *from, uint64_t offset, void *to, uint64_t size, ht_error *error);
 
+    /* Copies the first `size` bytes of one middle part to another, on the device, and waits. */
+    bool (*copy)(ht_device_buffer *to, ht_device_buffer *from, uint64_t size, ht_error *error);
+
     /* Optional: the middle part holds only poison, which a checker should count as never written. */
     void (*mark_undefined)(ht_device_buffer *buffer);
 

@@ -30,6 +30,13 @@ HT_API const ht_code *ht_case_code(ht_case *t, ht_agent *gpu, const char *file);
 HT_API ht_module *ht_case_module(ht_case *t, const char *file);
 HT_API const ht_kernel *ht_case_kernel(ht_case *t, const char *kernel);
 
+/*
+ * `hsatest audit` injects faults into the case's own work: its whole body, but for the calls above and what
+ * lies between these two. They may nest.
+ */
+HT_API void ht_begin_preparation(ht_case *t);
+HT_API void ht_end_preparation(ht_case *t);
+
 /* The rest may be called from any thread. */
 
 /* An error for the calling thread to pass to the wrapper. */

@@ -1,0 +1,38 @@
+# The harness is one library. The program adds only main() and the built-in cases, which use the public API.
+
+ht_glob_sources(sources .)
+list(FILTER sources EXCLUDE REGEX "/ctest/(\\./)?main\\.c$")
+if(NOT OPENCL_FOUND)
+    list(FILTER sources EXCLUDE REGEX "/devices/opencl[^/]*\\.c$")
+endif()
+
+add_library(ht_harness OBJECT ${sources})
+target_compile_definitions(ht_harness PRIVATE HSATEST_VERSION="${PROJECT_VERSION}")
+target_include_directories(ht_harness PUBLIC ${ROCR_INCLUDE_DIR})
+target_link_libraries(ht_harness PUBLIC PkgConfig::GLIB PkgConfig::JANSSON ROCr Threads::Threads ${CMAKE_DL_LIBS} m)
+foreach(part ht_util hsatest_hsa)
+    if(TARGET ${part})
+        target_link_libraries(ht_harness PUBLIC ${part})
+    endif()
+endforeach()
+target_link_libraries(ht_harness PUBLIC $<TARGET_NAME_IF_EXISTS:ht_kernels>)
+if(OPENCL_FOUND AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/devices/opencl.c)
+    target_compile_definitions(ht_harness PRIVATE HSATEST_HAVE_OPENCL)
+    target_link_libraries(ht_harness PUBLIC PkgConfig::OPENCL)
+endif()
+
+add_library(hsatest_lib SHARED)
+target_link_libraries(hsatest_lib PRIVATE ht_harness)
+if(NOT TARGET hsatest_hsa)
+    target_link_libraries(hsatest_lib PRIVATE ht_error)
+endif()
+set_target_properties(hsatest_lib PROPERTIES
+    OUTPUT_NAME hsatest VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+ht_glob_sources(cases ${PROJECT_SOURCE_DIR}/tests/kernels ${PROJECT_SOURCE_DIR}/tests/runtime)
+add_executable(hsatest main.c ${cases})
+target_link_libraries(hsatest PRIVATE hsatest_lib $<TARGET_NAME_IF_EXISTS:hsatest_hsa> ROCr Threads::Threads m)
+target_link_options(hsatest PRIVATE LINKER:--allow-shlib-undefined)
+if(HSATEST_EMULATOR)
+    add_dependencies(hsatest hsatest-emulator)
+endif()

@@ -1,0 +1,10 @@
+/* Parses a command's arguments. */
+#ifndef CTEST_CLI_OPTIONS_H
+#define CTEST_CLI_OPTIONS_H
+
+#include "ctest/cli/command.h"
+
+/* `argv` starts with the command's name. The result is static. --help prints and exits. */
+const ht_options *ht_options_parse(const ht_command *command, char **argv, ht_error *error);
+
+#endif

@@ -1,0 +1,108 @@
+#include "ctest/runner/environment.h"
+
+#include "util/emulator_protocol.h"
+
+#include <dlfcn.h>
+#include <glib.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define RUNTIME_LIBRARY "libhsa-runtime64.so.1"
+
+const char *ht_library_folder(void)
+{
+    static char folder[PATH_MAX];
+    Dl_info library;
+    if (!*folder && dladdr(folder, &library) && realpath(library.dli_fname, folder))
+        *strrchr(folder, '/') = '\0';
+    return folder;
+}
+
+static char **prepend(char **environment, const char *variable, const char *item)
+{
+    const char *old = g_environ_getenv(environment, variable);
+    g_autofree char *value = old && *old ? g_strconcat(item, ":", old, NULL) : g_strdup(item);
+    return g_environ_setenv(environment, variable, value, TRUE);
+}
+
+/* LD_PRELOAD cannot hold a path with a space, but the search path can. */
+static char **preload(char **environment, const char *library)
+{
+    if (!strchr(library, ' '))
+        return prepend(environment, "LD_PRELOAD", library);
+    g_autofree char *folder = g_path_get_dirname(library);
+    return prepend(prepend(environment, "LD_LIBRARY_PATH", folder), "LD_PRELOAD", basename(library));
+}
+
+/* Only the runtime is taken from there: an installation may bring its own copies of system libraries. */
+static char **select_runtime(char **environment)
+{
+    const char *root = g_getenv("ROCM_PATH");
+    static const char *const folders[] = {"lib", "lib64"};
+    for (size_t i = 0; root && *root && i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *path = g_build_filename(root, folders[i], RUNTIME_LIBRARY, NULL);
+        g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+        if (g_file_test(absolute, G_FILE_TEST_EXISTS))
+            return preload(environment, absolute);
+    }
+    return environment;
+}
+
+/* ASan wants to be loaded first: for a user's sanitized program, and for any program if we are sanitized. */
+static char **suit_sanitizers(char **environment)
+{
+    if (!g_environ_getenv(environment, "LD_PRELOAD"))
+        return environment;
+    Dl_info library;
+    void *symbol = dlsym(RTLD_DEFAULT, "__asan_init");
+    if (symbol && dladdr(symbol, &library) && strstr(library.dli_fname, ".so"))
+        environment = prepend(preload(environment, library.dli_fname), "ASAN_OPTIONS", "detect_leaks=0");
+    return prepend(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+static char **set_or_unset(char **environment, const char *variable, const char *value)
+{
+    return value ? g_environ_setenv(environment, variable, value, TRUE)
+                 : g_environ_unsetenv(environment, variable);
+}
+
+static char **describe_machine(char **environment, const ht_emulation *emulation)
+{
+    g_autofree char *seed = g_strdup_printf("%" PRIu64, emulation->seed);
+    const char *const variables[][2] = {
+        {HT_EMU_ENV_GPUS, emulation->machine},
+        {HT_EMU_ENV_SEED, seed},
+        {HT_EMU_ENV_INJECT, emulation->inject},
+        {HT_EMU_ENV_CHECK, emulation->check},
+        {HT_EMU_ENV_REPORT, emulation->report},
+        {HT_EMU_ENV_SHUFFLE, emulation->shuffle ? "1" : NULL},
+        {HT_EMU_ENV_AWAIT_WORK, emulation->spare_harness ? "1" : NULL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+        environment = set_or_unset(environment, variables[i][0], variables[i][1]);
+    return environment;
+}
+
+/* The loader only warns of a library that it cannot preload, and the process would go on to a real GPU. */
+static bool check_emulator(const char *path, ht_error *error)
+{
+    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
+        ht_error_set(error, HT_ERROR_DEVICE, "this hsatest has no emulator: there is no %s", path);
+        return ht_error_hint(error, "build it with -DHSATEST_EMULATOR=ON");
+    }
+    return !strchr(path, ':') ||
+           ht_error_set(error, HT_ERROR_DEVICE, "cannot preload %s, because its path has a colon", path);
+}
+
+char **ht_child_environment(const ht_emulation *emulation, ht_error *error)
+{
+    g_autofree char *emulator = g_build_filename(ht_library_folder(), "hsatest", HT_EMU_LIBRARY, NULL);
+    if (emulation && !check_emulator(emulator, error))
+        return NULL;
+    char **environment = select_runtime(g_get_environ());
+    if (emulation)
+        environment = describe_machine(preload(environment, emulator), emulation);
+    return suit_sanitizers(environment);
+}

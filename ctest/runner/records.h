@@ -1,0 +1,19 @@
+/* Reads what the emulator reported about a process (util/emulator_protocol.h). */
+#ifndef CTEST_RUNNER_RECORDS_H
+#define CTEST_RUNNER_RECORDS_H
+
+#include <glib.h>
+#include <jansson.h>
+#include <stdbool.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+/* The objects in text that has one on each line. A line that a crash cut short is left out. */
+json_t *ht_records_parse(const char *text, size_t size);
+
+/* A member's text, or "" if it has none. */
+const char *ht_member_text(const json_t *object, const char *name);
+
+bool ht_record_is(const json_t *record, const char *type);
+
+#endif
