@@ -1,0 +1,126 @@
+/* A dispatch: one checked packet with its arguments, ready to be submitted any number of times. */
+#include "hsa/internal.h"
+
+#define DEFAULT_STACK_BYTES 16384
+#define MAX_SCRATCH_BYTES 262128 /* for each work-item: ROCr's limit */
+
+struct ht_dispatch {
+    owned base;
+    ht_queue *queue;
+    const ht_kernel *kernel;
+    geometry shape;
+    hsa_kernel_dispatch_packet_t packet;
+};
+
+static void release_dispatch(void *self)
+{
+    ht_dispatch *dispatch = self;
+    if (dispatch->packet.kernarg_address)
+        hsa_amd_memory_pool_free(dispatch->packet.kernarg_address);
+}
+
+static bool size_scratch(const ht_dispatch_request *request, uint32_t *size, ht_error *error)
+{
+    uint64_t bytes = request->kernel->scratch_size;
+    if (request->kernel->info->dynamic_stack)
+        bytes += request->stack_size ? request->stack_size : DEFAULT_STACK_BYTES;
+    *size = bytes;
+    return bytes <= MAX_SCRATCH_BYTES ||
+           ht_error_set(error, HT_ERROR_INPUT,
+                        "a work-item needs %" PRIu64 " bytes of scratch, but %d is the most", bytes,
+                        MAX_SCRATCH_BYTES);
+}
+
+/* HSA forbids a workgroup that is larger than the grid. Cut down to it, the same work-items run. */
+static uint16_t packet_workgroup(const geometry *shape, int d)
+{
+    return shape->workgroup[d] < shape->grid[d] ? shape->workgroup[d] : shape->grid[d];
+}
+
+static void set_shape(ht_dispatch *dispatch, const geometry *shape, uint32_t local_size)
+{
+    hsa_kernel_dispatch_packet_t *packet = &dispatch->packet;
+    dispatch->shape = *shape;
+    packet->setup = shape->dimensions << HSA_KERNEL_DISPATCH_PACKET_SETUP_DIMENSIONS;
+    packet->workgroup_size_x = packet_workgroup(shape, 0);
+    packet->workgroup_size_y = packet_workgroup(shape, 1);
+    packet->workgroup_size_z = packet_workgroup(shape, 2);
+    packet->grid_size_x = shape->grid[0];
+    packet->grid_size_y = shape->grid[1];
+    packet->grid_size_z = shape->grid[2];
+    packet->group_segment_size = local_size;
+    kernargs_write_hidden(packet->kernarg_address, dispatch->kernel, shape, local_size,
+                          dispatch->queue->handle);
+}
+
+bool ht_dispatch_update(ht_dispatch *dispatch, const ht_dispatch_request *request, ht_error *error)
+{
+    if (request->kernel != dispatch->kernel)
+        return ht_error_set(error, HT_ERROR_INPUT,
+                            "a dispatch of kernel '%s' cannot change to another kernel",
+                            dispatch->kernel->info->name);
+    geometry shape;
+    uint32_t local_size, scratch_size;
+    if (!kernargs_check(request, &local_size, error) || !geometry_from_request(&shape, request, error) ||
+        !size_scratch(request, &scratch_size, error))
+        return ht_error_prefix(error, "kernel '%s'", request->kernel->info->name);
+
+    hsa_kernel_dispatch_packet_t *packet = &dispatch->packet;
+    packet->header = packet_header(HSA_PACKET_TYPE_KERNEL_DISPATCH, !request->concurrent);
+    packet->private_segment_size = scratch_size;
+    kernargs_write_explicit(packet->kernarg_address, request);
+    if (local_size != packet->group_segment_size || memcmp(&shape, &dispatch->shape, sizeof shape) != 0)
+        set_shape(dispatch, &shape, local_size);
+    return true;
+}
+
+ht_dispatch *ht_dispatch_create(ht_queue *queue, const ht_dispatch_request *request, ht_error *error)
+{
+    const ht_kernel *kernel = request->kernel;
+    if (!kernel)
+        return fail_null(ht_error_set(error, HT_ERROR_INPUT, "the dispatch names no kernel"));
+    if (kernel->gpu != queue->gpu)
+        return fail_null(ht_error_set(error, HT_ERROR_INPUT,
+                                      "kernel '%s' is loaded on GPU %zu, but the queue is on GPU %zu",
+                                      kernel->info->name, kernel->gpu->index, queue->gpu->index));
+    ht_dispatch *dispatch = owned_new(OWNED_DISPATCH, sizeof *dispatch, release_dispatch, error);
+    void *kernargs =
+        dispatch ? pool_allocate(queue->gpu, queue->gpu->kernarg_pool, kernargs_size(kernel), error) : NULL;
+    if (!kernargs)
+        return owned_free(dispatch);
+    dispatch->queue = queue;
+    dispatch->kernel = kernel;
+    dispatch->packet.kernel_object = kernel->descriptor;
+    dispatch->packet.kernarg_address = memset(kernargs, 0, kernargs_size(kernel));
+    return ht_dispatch_update(dispatch, request, error) ? dispatch : owned_free(dispatch);
+}
+
+void ht_dispatch_destroy(ht_dispatch *dispatch)
+{
+    owned_free(dispatch);
+}
+
+const hsa_kernel_dispatch_packet_t *ht_dispatch_packet(const ht_dispatch *dispatch)
+{
+    return &dispatch->packet;
+}
+
+bool ht_dispatch_submit(ht_dispatch *dispatch, ht_signal *done, ht_error *error)
+{
+    hsa_kernel_dispatch_packet_t packet = dispatch->packet;
+    return signal_for_completion(done, &packet.completion_signal, error) &&
+           ht_queue_submit(dispatch->queue, &packet, error);
+}
+
+bool ht_queue_run(ht_queue *queue, const ht_dispatch_request *request, double seconds, ht_error *error)
+{
+    ht_dispatch *dispatch = ht_dispatch_create(queue, request, error);
+    ht_signal *done = dispatch ? ht_signal_create(&process_runtime, 1, error) : NULL;
+    bool submitted = done && ht_dispatch_submit(dispatch, done, error);
+    /* The GPU may yet read the arguments and write to the signal, so both stay. */
+    if (submitted && !ht_signal_wait(done, seconds, error))
+        return ht_error_prefix(error, "kernel '%s'", request->kernel->info->name);
+    ht_signal_destroy(done);
+    ht_dispatch_destroy(dispatch);
+    return submitted;
+}

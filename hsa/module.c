@@ -1,0 +1,190 @@
+/* Code that is loaded on one GPU, with its kernels and globals. */
+#include "hsa/internal.h"
+
+typedef struct global {
+    struct global *next;
+    uint64_t symbol;
+    ht_memory *memory;
+} global;
+
+struct ht_module {
+    owned base;
+    ht_agent *gpu;
+    ht_code *code; /* the selected object alone. The loader and debuggers keep pointers into its bytes */
+    hsa_code_object_reader_t reader;
+    hsa_executable_t executable;
+    ht_kernel *kernels; /* in the order of the metadata */
+    global *globals;    /* those that were asked for */
+};
+
+static pthread_mutex_t globals_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void release_module(void *self)
+{
+    ht_module *module = self;
+    for (global *entry = module->globals, *next; entry; entry = next) {
+        next = entry->next;
+        owned_free(entry->memory);
+        free(entry);
+    }
+    if (module->executable.handle)
+        hsa_executable_destroy(module->executable);
+    if (module->reader.handle)
+        hsa_code_object_reader_destroy(module->reader);
+    free(module->kernels);
+    ht_code_free(module->code);
+}
+
+static bool explain_refusal(hsa_status_t status, const ht_object_info *object, ht_error *error)
+{
+    ht_status_check(status, "the runtime refused it", error);
+    bool bad_code =
+        status == HSA_STATUS_ERROR_INVALID_CODE_OBJECT || status == HSA_STATUS_ERROR_INVALID_ISA_NAME ||
+        status == HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS || status == HSA_STATUS_ERROR_VARIABLE_UNDEFINED;
+    if (error && bad_code)
+        error->kind = HT_ERROR_INPUT;
+    if (bad_code && object->version > 5)
+        ht_error_hint(error, "this runtime may be too old for it: build with -mcode-object-version=5");
+    return ht_error_prefix(error, "cannot load a version %u code object for %s", object->version,
+                           object->target);
+}
+
+static bool load(ht_module *module, const ht_object_info *object, ht_error *error)
+{
+    hsa_status_t status =
+        hsa_code_object_reader_create_from_memory(object->bytes, object->size, &module->reader);
+    if (status == HSA_STATUS_SUCCESS)
+        status = hsa_executable_create_alt(HSA_PROFILE_FULL, HSA_DEFAULT_FLOAT_ROUNDING_MODE_DEFAULT, NULL,
+                                           &module->executable);
+    if (status == HSA_STATUS_SUCCESS)
+        status = hsa_executable_load_agent_code_object(module->executable, module->gpu->info.handle,
+                                                       module->reader, NULL, NULL);
+    if (status == HSA_STATUS_SUCCESS)
+        status = hsa_executable_freeze(module->executable, NULL);
+    return status == HSA_STATUS_SUCCESS || explain_refusal(status, object, error);
+}
+
+static bool find_symbol(const ht_module *module, const char *name, hsa_symbol_kind_t wanted,
+                        hsa_executable_symbol_t *symbol)
+{
+    hsa_symbol_kind_t kind;
+    return hsa_executable_get_symbol_by_name(module->executable, name, &module->gpu->info.handle, symbol) ==
+               HSA_STATUS_SUCCESS &&
+           hsa_executable_symbol_get_info(*symbol, HSA_EXECUTABLE_SYMBOL_INFO_TYPE, &kind) ==
+               HSA_STATUS_SUCCESS &&
+           kind == wanted;
+}
+
+static uint32_t size_at_least(hsa_executable_symbol_t symbol, hsa_executable_symbol_info_t attribute,
+                              uint32_t least)
+{
+    uint32_t size = 0;
+    hsa_executable_symbol_get_info(symbol, attribute, &size);
+    return size > least ? size : least;
+}
+
+static bool resolve_kernels(ht_module *module, const ht_object_info *object, ht_error *error)
+{
+    module->kernels = calloc(object->kernel_count + (size_t)1, sizeof *module->kernels);
+    if (!module->kernels)
+        return ht_error_set(error, HT_ERROR_SYSTEM, "out of host memory");
+    for (uint32_t i = 0; i < object->kernel_count; i++) {
+        const ht_kernel_info *info = object->kernels[i];
+        hsa_executable_symbol_t symbol;
+        if (!find_symbol(module, info->symbol, HSA_SYMBOL_KIND_KERNEL, &symbol))
+            return ht_error_set(error, HT_ERROR_INPUT,
+                                "the code object lacks '%s', the descriptor of a kernel", info->symbol);
+        ht_kernel *kernel = &module->kernels[i];
+        *kernel = (ht_kernel){.info = info, .gpu = module->gpu};
+        kernel->kernarg_size =
+            size_at_least(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_SIZE, info->kernarg_size);
+        kernel->local_size =
+            size_at_least(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_GROUP_SEGMENT_SIZE, info->local_size);
+        kernel->scratch_size =
+            size_at_least(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE, info->scratch_size);
+        if (!ht_status_check(hsa_executable_symbol_get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT,
+                                                            &kernel->descriptor),
+                             "cannot find the address of a kernel", error))
+            return false;
+    }
+    return true;
+}
+
+ht_module *ht_module_load(ht_agent *gpu, const ht_code *code, ht_error *error)
+{
+    /* Loading copies the code with a wait that has no deadline, which a GPU that has faulted would never end.
+     */
+    if (!agent_require_gpu(gpu, error) || !ht_runtime_check(&process_runtime, error))
+        return NULL;
+    const ht_object_info *object = ht_code_select(code, gpu->info.target, error);
+    ht_module *module = object ? owned_new(OWNED_MODULE, sizeof *module, release_module, error) : NULL;
+    if (!module)
+        return NULL;
+    module->gpu = gpu;
+    module->code = ht_code_parse(object->bytes, object->size, error);
+    object = module->code ? ht_code_object(module->code, 0) : NULL;
+    return object && load(module, object, error) && resolve_kernels(module, object, error)
+               ? module
+               : owned_free(module);
+}
+
+void ht_module_unload(ht_module *module)
+{
+    owned_free(module);
+}
+
+hsa_executable_t ht_module_handle(const ht_module *module)
+{
+    return module->executable;
+}
+
+const ht_kernel *ht_module_kernel(ht_module *module, const char *name, ht_error *error)
+{
+    const ht_kernel_info *info = ht_object_kernel(ht_code_object(module->code, 0), name, error);
+    const ht_kernel *kernel = info ? module->kernels : NULL;
+    while (kernel && kernel->info != info)
+        kernel++;
+    return kernel;
+}
+
+const ht_kernel_info *ht_kernel_describe(const ht_kernel *kernel)
+{
+    return kernel->info;
+}
+
+static global *add_global(ht_module *module, hsa_executable_symbol_t symbol, ht_error *error)
+{
+    uint64_t address = 0;
+    uint32_t size = 0;
+    hsa_status_t status =
+        hsa_executable_symbol_get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_ADDRESS, &address);
+    if (status == HSA_STATUS_SUCCESS)
+        status = hsa_executable_symbol_get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_VARIABLE_SIZE, &size);
+    if (!ht_status_check(status, "cannot find the address of a global", error))
+        return NULL;
+    ht_memory *memory = memory_new(module->gpu, HT_MEMORY_DEVICE, size, error);
+    global *entry = memory ? malloc(sizeof *entry) : NULL;
+    if (!entry) {
+        ht_error_set(error, HT_ERROR_SYSTEM, "out of host memory");
+        return owned_free(memory);
+    }
+    memory->borrowed = true;
+    memory->info.device = (void *)address;
+    *entry = (global){module->globals, symbol.handle, memory};
+    return module->globals = entry;
+}
+
+ht_memory *ht_module_global(ht_module *module, const char *name, ht_error *error)
+{
+    hsa_executable_symbol_t symbol;
+    if (!find_symbol(module, name, HSA_SYMBOL_KIND_VARIABLE, &symbol))
+        return fail_null(ht_error_set(error, HT_ERROR_INPUT, "the code has no global variable '%s'", name));
+    pthread_mutex_lock(&globals_lock);
+    global *entry = module->globals;
+    while (entry && entry->symbol != symbol.handle)
+        entry = entry->next;
+    if (!entry)
+        entry = add_global(module, symbol, error);
+    pthread_mutex_unlock(&globals_lock);
+    return entry ? entry->memory : NULL;
+}
