@@ -165,10 +165,7 @@ static const char *first_reason(const GArray *entries, const char *const fields[
 const char *ht_baseline_reason(const ht_baseline *baseline, const char *case_name, const char *target,
                                const char *runtime)
 {
-    if (!baseline)
-        return NULL;
-    const char *fields[] = {case_name, target && g_str_has_prefix(target, "gfx") ? target : "opencl",
-                            runtime ? runtime : ""};
+    const char *fields[] = {case_name, *target ? target : "opencl", runtime + strcspn(runtime, "0123456789")};
     g_autofree char *name = g_strdup(case_name);
     for (char *end = strchr(name, '\0'); end; end = strrchr(name, '/')) {
         *end = '\0';
@@ -177,4 +174,21 @@ const char *ht_baseline_reason(const ht_baseline *baseline, const char *case_nam
             return reason;
     }
     return first_reason(baseline->globs, fields);
+}
+
+void ht_baseline_apply(const ht_baseline *baseline, ht_result *result)
+{
+    /* No baseline excuses a missing device or bad input. */
+    if (!baseline || result->cause == HT_CAUSE_MISSING || result->cause == HT_CAUSE_INPUT)
+        return;
+    const ht_device_info *info = &result->device->info;
+    const char *reason = ht_baseline_reason(baseline, result->name, info->target, info->runtime);
+    if (!reason)
+        return;
+    g_autofree char *valid = g_utf8_make_valid(reason, -1), *message = g_strdup(result->message);
+    if (result->status == HT_PASS)
+        ht_result_set(result, HT_XPASS, HT_CAUSE_NONE, "passed, but the baseline expects a failure: %s",
+                      valid);
+    else if (ht_status_is_bad(result->status) && result->status != HT_XPASS)
+        ht_result_set(result, HT_XFAIL, result->cause, "%s: %s", valid, message);
 }

@@ -2,8 +2,7 @@
 #ifndef CTEST_REPORT_BASELINE_H
 #define CTEST_REPORT_BASELINE_H
 
-#include <glib.h>
-#include <hsatest/error.h>
+#include "ctest/report/result.h"
 
 typedef struct ht_baseline ht_baseline;
 
@@ -17,9 +16,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ht_baseline, ht_baseline_free)
 
 /*
  * Why the case is expected to fail, with the file and line that say so, or NULL if it is expected to pass.
- * `baseline` may be NULL. `target` is a processor or a full target ID, and `runtime` a version ("1.5.0").
+ * `target` and `runtime` are those of an ht_device_info.
  */
 const char *ht_baseline_reason(const ht_baseline *baseline, const char *case_name, const char *target,
                                const char *runtime);
+
+/* Turns a listed case's failure into xfail, and its pass into xpass. `baseline` may be NULL. */
+void ht_baseline_apply(const ht_baseline *baseline, ht_result *result);
 
 #endif
