@@ -2,12 +2,6 @@
 
 #include "ctest/merge/document.h"
 
-const char *ht_member_text(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
 char *ht_member_shown(const json_t *object, const char *key)
 {
     const json_t *member = json_object_get(object, key);

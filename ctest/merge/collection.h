@@ -6,6 +6,7 @@
 #define CTEST_MERGE_COLLECTION_H
 
 #include "ctest/report/result.h"
+#include "ctest/runner/records.h"
 
 #include <glib.h>
 #include <hsatest/error.h>
@@ -69,9 +70,6 @@ json_t *ht_row_others(const ht_row *row);
 
 /* "conv2d", or "conv2d [size=512]". Free it with g_free. */
 char *ht_title(const char *name, const char *variant);
-
-/* A member's text, or "" if it is absent or not a string. */
-const char *ht_member_text(const json_t *object, const char *key);
 
 /* A string member's text, any other member as JSON, or "". Free it with g_free. */
 char *ht_member_shown(const json_t *object, const char *key);
