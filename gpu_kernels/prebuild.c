@@ -15,10 +15,11 @@
 
 #define BUILD_MARK "// hsatest-build:"
 
-static GBytes *compile(const ht_source *source, const char *target, const char *options, ht_error *error)
+static GBytes *compile(const ht_kernel_source *source, const char *target, const char *options,
+                       ht_error *error)
 {
     g_autofree char *log = NULL;
-    GBytes *code = ht_source_compile(source, target, options, &log, error);
+    GBytes *code = ht_kernel_source_compile(source, target, options, &log, error);
     if (log)
         fputs(log, stderr);
     if (!code)
@@ -80,7 +81,7 @@ static char **option_sets(const char *text)
     return g_strv_builder_end(sets);
 }
 
-static bool append_code(GString *c, const ht_source *source, const char *target, const char *options,
+static bool append_code(GString *c, const ht_kernel_source *source, const char *target, const char *options,
                         ht_error *error)
 {
     g_autoptr(GBytes) code = compile(source, target, options, error);
@@ -104,7 +105,7 @@ static bool embed(const char *output, const char *path, const char *symbol, cons
     if (!whole)
         return false;
 
-    ht_source source = {path, whole, .self_contained = true};
+    ht_kernel_source source = {path, whole, .self_contained = true};
     g_auto(GStrv) sets = option_sets(text);
     g_auto(GStrv) lines = g_strsplit(g_strchomp(surveyed), "\n", -1);
     g_autoptr(GString) c = g_string_new("#include \"ctest/kernels/builtin.h\"\n\n"
@@ -127,7 +128,7 @@ static bool compile_one(const char *output, const char *path, const char *target
                         ht_error *error)
 {
     g_autofree char *text = ht_text_load(path, HT_MAX_SOURCE_BYTES, error);
-    ht_source source = {path, text, .is_assembly = ht_is_assembly_file(path)};
+    ht_kernel_source source = {path, text, .is_assembly = ht_is_assembly_file(path)};
     g_autoptr(GBytes) code = text ? compile(&source, target, options, error) : NULL;
     return code && ht_file_save(output, g_bytes_get_data(code, NULL), g_bytes_get_size(code), error);
 }

@@ -201,9 +201,9 @@ GBytes *ht_program_code(const ht_program *program, const char *target, const cha
     else if (program->builtin)
         code = prebuilt_code(program->builtin, target, options);
     if (!code) {
-        ht_source source = {program->name, program->text, program->kind == HT_PROGRAM_ASSEMBLY,
-                            program->builtin != NULL};
-        code = ht_source_compile(&source, target, options, &printed, error);
+        ht_kernel_source source = {program->name, program->text, program->kind == HT_PROGRAM_ASSEMBLY,
+                                   program->builtin != NULL};
+        code = ht_kernel_source_compile(&source, target, options, &printed, error);
     }
     if (log)
         *log = g_steal_pointer(&printed);

@@ -106,7 +106,7 @@ static void add_opencl_options(GStrvBuilder *command, const ht_toolchain *toolch
     add_printf(command, VERSION_OPTION "%d", opencl_version(toolchain, target));
 }
 
-static char **command_for(const ht_source *source, const ht_toolchain *toolchain, const char *target,
+static char **command_for(const ht_kernel_source *source, const ht_toolchain *toolchain, const char *target,
                           char **options)
 {
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
@@ -135,7 +135,7 @@ static char **command_for(const ht_source *source, const ht_toolchain *toolchain
     return g_strv_builder_end(command);
 }
 
-static ht_job_inputs inputs_of(const ht_source *source, char **options)
+static ht_job_inputs inputs_of(const ht_kernel_source *source, char **options)
 {
     if (source->is_assembly)
         return strcasestr(source->text, ".inc") || strstr(source->text, "include") ? HT_INPUTS_UNKNOWN
@@ -148,7 +148,7 @@ static ht_job_inputs inputs_of(const ht_source *source, char **options)
     return found ? HT_INPUTS_INCLUDED : HT_INPUTS_TEXT;
 }
 
-static GBytes *compile_with(const ht_source *source, const ht_toolchain *toolchain, const char *target,
+static GBytes *compile_with(const ht_kernel_source *source, const ht_toolchain *toolchain, const char *target,
                             char **options, char **log, ht_error *error)
 {
     g_autofree char *processor = ht_target_processor(target);
@@ -170,8 +170,8 @@ static bool is_too_old(const char *log)
                    strstr(log, "' in '" VERSION_OPTION) || strstr(log, "cannot find ROCm device library"));
 }
 
-GBytes *ht_source_compile(const ht_source *source, const char *target, const char *options, char **log,
-                          ht_error *error)
+GBytes *ht_kernel_source_compile(const ht_kernel_source *source, const char *target, const char *options,
+                                 char **log, ht_error *error)
 {
     *log = NULL;
     g_auto(GStrv) words = ht_options_split(options, error);

@@ -7,16 +7,16 @@
 
 #define HT_MAX_SOURCE_BYTES (64u << 20)
 
-typedef struct ht_source {
+typedef struct ht_kernel_source {
     const char *path; /* for messages, line tables and includes */
     const char *text;
     bool is_assembly;
     bool self_contained; /* its includes have been pasted in */
-} ht_source;
+} ht_kernel_source;
 
 /* The contract is that of ht_program_code, but `log` must not be NULL. */
-GBytes *ht_source_compile(const ht_source *source, const char *target, const char *options, char **log,
-                          ht_error *error);
+GBytes *ht_kernel_source_compile(const ht_kernel_source *source, const char *target, const char *options,
+                                 char **log, ht_error *error);
 
 /* Build options as words, with "-D X" joined into "-DX". `options` may be NULL. Free with g_strfreev. */
 char **ht_options_split(const char *options, ht_error *error);

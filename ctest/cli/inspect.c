@@ -1,0 +1,137 @@
+/* hsatest inspect and hsatest compile: show a code object, or write one. Both take source too. */
+#include "ctest/cli/command.h"
+#include "ctest/cli/compiler_log.h"
+#include "ctest/kernels/program.h"
+#include "util/emulator_protocol.h"
+#include "util/file.h"
+
+#include <hsatest/code.h>
+#include <string.h>
+
+static char *gpu, *build_options, *output;
+
+static GBytes *code_of(const char *path, ht_error *error)
+{
+    g_autofree char *log = NULL;
+    g_autoptr(ht_program) program = ht_program_open(path, error);
+    GBytes *code =
+        program ? ht_program_code(program, gpu ? gpu : HT_EMU_DEFAULT_TARGET, build_options, &log, error)
+                : NULL;
+    ht_show_compiler_log(log);
+    return code;
+}
+
+static void print_argument(const ht_kernarg_info *arg, uint32_t index)
+{
+    g_autofree char *number = arg->kind == HT_KERNARG_HIDDEN ? g_strdup("") : g_strdup_printf("%u", index);
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "    %3s  %6u  %4u  %-26s", number, arg->offset, arg->size, arg->value_kind);
+    const char *const parts[] = {arg->address_space, arg->is_const ? "const" : "", arg->type, arg->name};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        if (*parts[i])
+            g_string_append_printf(line, " %s", parts[i]);
+    g_autofree char *safe = ht_printable(g_strchomp(line->str));
+    puts(safe);
+}
+
+static void print_kernel(const ht_kernel_info *kernel)
+{
+    g_autofree char *name = ht_printable(kernel->name);
+    printf("\n  kernel %s\n", name);
+    printf("    registers     %u SGPRs, %u VGPRs", kernel->sgprs, kernel->vgprs);
+    if (kernel->agprs)
+        printf(", %u AGPRs", kernel->agprs);
+    if (kernel->sgpr_spills || kernel->vgpr_spills)
+        printf("; %u SGPR spills, %u VGPR spills", kernel->sgpr_spills, kernel->vgpr_spills);
+    printf("\n    local memory  %u bytes for each workgroup\n", kernel->local_size);
+    printf("    scratch       %u bytes for each work-item%s\n", kernel->scratch_size,
+           kernel->dynamic_stack ? ", and a dynamic stack" : "");
+
+    const uint32_t *required = kernel->required_workgroup;
+    if (required[0])
+        printf("    workgroup     exactly %u x %u x %u", required[0], required[1], required[2]);
+    else
+        printf("    workgroup     at most %u", kernel->max_workgroup_size);
+    printf(" work-items, in waves of %u\n", kernel->wave_size);
+
+    printf("    arguments     %u and %u hidden, in %u bytes aligned to %u\n", kernel->arg_count,
+           kernel->hidden_count, kernel->kernarg_size, kernel->kernarg_align);
+    if (kernel->arg_count + kernel->hidden_count)
+        printf("    %3s  %6s  %4s  %s\n", "#", "offset", "size", "kind");
+    for (uint32_t i = 0; i < kernel->arg_count + kernel->hidden_count; i++)
+        print_argument(kernel->args[i], i);
+}
+
+static void print_code(const ht_code *code)
+{
+    const ht_object_info *object;
+    for (size_t i = 0; (object = ht_code_object(code, i)); i++) {
+        printf("%starget %s, code object v%u, %zu bytes, %u kernel%s\n", i ? "\n" : "", object->target,
+               object->version, object->size, object->kernel_count, object->kernel_count == 1 ? "" : "s");
+        for (uint32_t k = 0; k < object->kernel_count; k++)
+            print_kernel(object->kernels[k]);
+    }
+}
+
+static ht_code *parse(const char *path, GBytes *bytes, ht_error *error)
+{
+    ht_code *code = ht_code_parse(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+    if (!code)
+        ht_error_prefix(error, "%s", path);
+    return code;
+}
+
+static int inspect(const ht_options *options)
+{
+    const char *path = options->arguments[0];
+    if (!path || options->arguments[1])
+        return ht_usage_error("inspect takes one file");
+    ht_error error;
+    g_autoptr(GBytes) bytes = code_of(path, &error);
+    ht_code *code = bytes ? parse(path, bytes, &error) : NULL;
+    if (!code)
+        return ht_complain(&error);
+    print_code(code);
+    ht_code_free(code);
+    return HT_EXIT_PASSED;
+}
+
+static int compile(const ht_options *options)
+{
+    const char *path = options->arguments[0];
+    if (!path || options->arguments[1] || !output)
+        return ht_usage_error("compile takes one .cl or .s file, and --output FILE");
+    if (!g_regex_match_simple("\\.(cl|s)\\z", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return ht_usage_error("%s is neither OpenCL C (.cl) nor assembly (.s)", path);
+    ht_error error;
+    g_autoptr(GBytes) bytes = code_of(path, &error);
+    if (!bytes || !ht_file_save(output, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), &error))
+        return ht_complain(&error);
+    return HT_EXIT_PASSED;
+}
+
+/* inspect takes all but the first. */
+static const GOptionEntry entries[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The code object to write", "FILE"},
+    {"gpu", 0, 0, G_OPTION_ARG_FILENAME, &gpu, "The GPU to compile source for; gfx90a by default", "TARGET"},
+    {"options", 0, 0, G_OPTION_ARG_FILENAME, &build_options, "Build options for source", "OPTIONS"},
+    {0},
+};
+
+static const ht_command inspect_command = {
+    .name = "inspect",
+    .arguments = "FILE",
+    .summary = "Show the targets, kernels and argument layouts of a code object",
+    .entries = entries + 1,
+    .run = inspect,
+};
+HT_COMMAND(inspect_command)
+
+static const ht_command compile_command = {
+    .name = "compile",
+    .arguments = "FILE",
+    .summary = "Compile a .cl or .s file into a code object",
+    .entries = entries,
+    .run = compile,
+};
+HT_COMMAND(compile_command)
