@@ -4,7 +4,7 @@ ht_glob_sources(sources driver queues runtime faults checkers)
 file(GLOB top_sources CONFIGURE_DEPENDS *.c)
 add_library(hsatest-emulator MODULE ${top_sources} ${sources} ../util/error.c ../util/fault_catalog.c)
 target_include_directories(hsatest-emulator PRIVATE ${ROCR_INCLUDE_DIR})
-target_link_libraries(hsatest-emulator PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_libraries(hsatest-emulator PRIVATE PkgConfig::DW Threads::Threads ${CMAKE_DL_LIBS} m)
 # The script keeps the error functions, which are public elsewhere, from replacing a program's own.
 target_link_options(hsatest-emulator PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(hsatest-emulator PROPERTIES

@@ -18,6 +18,7 @@ typedef struct emu_chip {
     uint32_t simds_per_cu;
     uint32_t max_waves_per_simd;
     uint32_t arrays_per_engine;
+    bool sram_ecc;
 
     /* How a wave starts and what it holds. */
     bool packed_work_item_ids; /* x, y and z share v0, ten bits each */

@@ -41,7 +41,8 @@ void emu_allocations_visit(void (*visitor)(const emu_allocation *allocation, voi
 /* Writes "4 bytes past the end of `input`" or the like. */
 void emu_allocation_describe(const emu_allocation *allocation, uint64_t address, char *text, unsigned size);
 
-/* What happens to memory outside kernels. Members may be NULL; they are called with no lock held. */
+/* What happens to memory outside kernels. Members may be NULL; they may use this module, but must not call
+ * the driver. */
 typedef struct emu_memory_listener {
     void (*allocated)(const emu_allocation *allocation);
     void (*freed)(const emu_allocation *allocation);
@@ -58,6 +59,7 @@ const emu_memory_listener *emu_memory_listener_get(void);
 void emu_allocation_add(uint64_t address, uint64_t size, bool locked);
 bool emu_allocation_free(uint64_t address, emu_allocation *allocation); /* false if none starts there */
 void emu_allocation_name(uint64_t address, uint64_t size, const char *name);
+void emu_allocations_release(uint64_t address, uint64_t size); /* frees all in the range */
 void emu_allocations_forget(uint64_t address, uint64_t size);
 
 #endif

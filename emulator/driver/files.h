@@ -1,0 +1,41 @@
+/* The emulator's files, which hide whatever the host has at the same paths. */
+#ifndef EMULATOR_DRIVER_FILES_H
+#define EMULATOR_DRIVER_FILES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define EMU_KFD_SYSFS "/sys/devices/virtual/kfd"
+#define EMU_MAX_PATH 160
+
+typedef enum emu_file_kind {
+    EMU_FILE_MISSING,
+    EMU_FILE_DIRECTORY,
+    EMU_FILE_TEXT,
+    EMU_FILE_KFD,
+    EMU_FILE_RENDER_NODE,
+} emu_file_kind;
+
+typedef struct emu_file {
+    const char *path;
+    emu_file_kind kind;
+    unsigned gpu; /* of a render node */
+    const char *text;
+} emu_file;
+
+/* Copies its arguments, and adds the folders above the file. */
+void emu_file_add(const char *path, emu_file_kind kind, unsigned gpu, const char *text);
+
+/* NULL for a path that is the host's business. */
+const emu_file *emu_file_find(const char *path);
+
+/* Steps through a folder; `position` starts at 0. NULL at the end. */
+const emu_file *emu_file_next_child(const emu_file *folder, size_t *position);
+
+/* 0, or the errno with which an attempt to open the file fails. */
+int emu_file_refusal(const emu_file *file);
+
+/* As open(2). */
+int emu_file_open(const emu_file *file, int flags);
+
+#endif

@@ -1,0 +1,117 @@
+#include "emulator/faults/injection.h"
+
+#include "emulator/report.h"
+#include "emulator/runtime/allocations.h"
+#include "emulator/settings.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+
+static atomic_uint fired_gpus[2][HT_FAULT_COUNT]; /* outside the program's own work, and inside it */
+static atomic_bool activity_noted[HT_ACTIVITY_COUNT];
+
+static uint32_t active_gpus(ht_fault fault)
+{
+    const emu_settings *settings = emu_settings_get();
+    bool dormant =
+        settings->await_work && !emu_in_work() && ht_fault_describe(fault)->needs != HT_ACTIVITY_OPEN;
+    return dormant ? 0 : settings->faults.gpus[fault];
+}
+
+bool emu_fault_is_active(ht_fault fault, unsigned gpu)
+{
+    return active_gpus(fault) >> gpu & 1;
+}
+
+bool emu_fault_is_active_anywhere(ht_fault fault)
+{
+    return active_gpus(fault) != 0;
+}
+
+void emu_fault_fired(ht_fault fault, unsigned gpu)
+{
+    atomic_uint *fired = &fired_gpus[emu_in_work()][fault];
+    if ((*fired >> gpu & 1) || (atomic_fetch_or(fired, 1U << gpu) >> gpu & 1))
+        return;
+    const char *name = ht_fault_describe(fault)->name;
+    emu_record record;
+    emu_record_begin(&record, HT_EMU_RECORD_FIRED);
+    emu_record_text(&record, "fault", name);
+    emu_record_number(&record, "gpu", gpu);
+    emu_record_send(&record, "injected %s on GPU %u", name, gpu);
+}
+
+bool emu_inject(ht_fault fault, unsigned gpu)
+{
+    bool active = emu_fault_is_active(fault, gpu);
+    if (active)
+        emu_fault_fired(fault, gpu);
+    return active;
+}
+
+static uint64_t scramble(uint64_t value)
+{
+    value = (value ^ value >> 30) * UINT64_C(0xbf58476d1ce4e5b9) + 1;
+    value = (value ^ value >> 27) * UINT64_C(0x94d049bb133111eb);
+    return value ^ value >> 31;
+}
+
+uint64_t emu_fault_random(ht_fault fault, uint64_t occasion)
+{
+    return scramble(scramble(scramble(emu_settings_get()->seed) + fault) + occasion);
+}
+
+bool emu_activity_is_wanted(ht_activity activity)
+{
+    return emu_in_work() && !activity_noted[activity] && emu_settings_get()->report;
+}
+
+void emu_note_activity(ht_activity activity)
+{
+    if (!emu_activity_is_wanted(activity) || atomic_exchange(&activity_noted[activity], true))
+        return;
+    emu_record record;
+    emu_record_begin(&record, HT_EMU_RECORD_ACTIVITY);
+    emu_record_text(&record, "activity", ht_activity_name(activity));
+    emu_record_send(&record, "activity: %s", ht_activity_name(activity));
+}
+
+static void look_for_vram(const emu_allocation *allocation, void *found)
+{
+    *(bool *)found |= allocation->vram;
+}
+
+void emu_note_packet(void)
+{
+    static _Atomic uint64_t version_without_vram;
+    emu_note_activity(HT_ACTIVITY_PACKET);
+    if (!emu_activity_is_wanted(HT_ACTIVITY_VRAM))
+        return;
+    uint64_t version = emu_allocations_version();
+    bool found = false;
+    if (version != version_without_vram)
+        emu_allocations_visit(look_for_vram, &found);
+    if (found)
+        emu_note_activity(HT_ACTIVITY_VRAM);
+    else
+        version_without_vram = version;
+}
+
+static bool is_on_every_gpu(ht_fault fault)
+{
+    return active_gpus(fault) == (1U << emu_settings_get()->gpu_count) - 1;
+}
+
+int emu_inject_kfd_refusal(void)
+{
+    if (is_on_every_gpu(HT_FAULT_MISSING_KFD) && emu_inject(HT_FAULT_MISSING_KFD, 0))
+        return ENOENT;
+    return is_on_every_gpu(HT_FAULT_DENIED_KFD) && emu_inject(HT_FAULT_DENIED_KFD, 0) ? EACCES : 0;
+}
+
+int emu_inject_render_node_refusal(unsigned gpu)
+{
+    if (!is_on_every_gpu(HT_FAULT_MISSING_KFD) && emu_inject(HT_FAULT_MISSING_KFD, gpu))
+        return ENOENT;
+    return !is_on_every_gpu(HT_FAULT_DENIED_KFD) && emu_inject(HT_FAULT_DENIED_KFD, gpu) ? EACCES : 0;
+}

@@ -1,0 +1,90 @@
+/* Allocating, locking and freeing memory. */
+#include "emulator/driver/memory.h"
+#include "emulator/faults/injection.h"
+#include "emulator/runtime/allocations.h"
+#include "emulator/runtime/calls.h"
+#include "emulator/settings.h"
+
+/* System memory is no one GPU's, so it runs out only if the fault is tied to none. */
+static bool is_exhausted(const void *memory)
+{
+    if (!emu_fault_is_active_anywhere(HT_FAULT_EXHAUSTED_MEMORY))
+        return false;
+    emu_memory_place place;
+    if (emu_memory_locate((uintptr_t)memory, &place) && place.vram)
+        return emu_inject(HT_FAULT_EXHAUSTED_MEMORY, place.gpu);
+    for (unsigned gpu = 0; gpu < emu_settings_get()->gpu_count; gpu++)
+        if (!emu_fault_is_active(HT_FAULT_EXHAUSTED_MEMORY, gpu))
+            return false;
+    return emu_inject(HT_FAULT_EXHAUSTED_MEMORY, 0);
+}
+
+static hsa_status_t note_allocation(hsa_status_t status, void **memory, size_t size)
+{
+    if (status != HSA_STATUS_SUCCESS)
+        return status;
+    emu_note_activity(HT_ACTIVITY_ALLOCATION);
+    if (is_exhausted(*memory)) {
+        EMU_REAL(hsa_memory_free)(*memory);
+        *memory = NULL;
+        return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
+    }
+    emu_allocation_add((uintptr_t)*memory, size, false);
+    return status;
+}
+
+EMU_EXPORT hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t memory_pool, size_t size,
+                                                     uint32_t flags, void **ptr)
+{
+    return note_allocation(EMU_REAL(hsa_amd_memory_pool_allocate)(memory_pool, size, flags, ptr), ptr, size);
+}
+
+EMU_EXPORT hsa_status_t hsa_memory_allocate(hsa_region_t region, size_t size, void **ptr)
+{
+    return note_allocation(EMU_REAL(hsa_memory_allocate)(region, size, ptr), ptr, size);
+}
+
+EMU_EXPORT hsa_status_t hsa_amd_memory_pool_free(void *ptr)
+{
+    emu_allocation allocation;
+    emu_allocation_free((uintptr_t)ptr, &allocation);
+    return EMU_REAL(hsa_amd_memory_pool_free)(ptr);
+}
+
+EMU_EXPORT hsa_status_t hsa_memory_free(void *ptr)
+{
+    emu_allocation allocation;
+    emu_allocation_free((uintptr_t)ptr, &allocation);
+    return EMU_REAL(hsa_memory_free)(ptr);
+}
+
+void emu_memory_calls_reset(void)
+{
+    emu_allocations_forget(0, UINT64_MAX);
+}
+
+static hsa_status_t note_lock(hsa_status_t status, void *const *agent_memory, size_t size)
+{
+    /* Locking the same memory again, or memory of a pool, gives the address that it already has. */
+    emu_allocation known;
+    if (status == HSA_STATUS_SUCCESS &&
+        (!emu_allocation_find((uintptr_t)*agent_memory, &known) || known.freed))
+        emu_allocation_add((uintptr_t)*agent_memory, size, true);
+    return status;
+}
+
+EMU_EXPORT hsa_status_t hsa_amd_memory_lock(void *host_ptr, size_t size, hsa_agent_t *agents, int num_agent,
+                                            void **agent_ptr)
+{
+    return note_lock(EMU_REAL(hsa_amd_memory_lock)(host_ptr, size, agents, num_agent, agent_ptr), agent_ptr,
+                     size);
+}
+
+EMU_EXPORT hsa_status_t hsa_amd_memory_lock_to_pool(void *host_ptr, size_t size, hsa_agent_t *agents,
+                                                    int num_agent, hsa_amd_memory_pool_t pool, uint32_t flags,
+                                                    void **agent_ptr)
+{
+    return note_lock(
+        EMU_REAL(hsa_amd_memory_lock_to_pool)(host_ptr, size, agents, num_agent, pool, flags, agent_ptr),
+        agent_ptr, size);
+}
