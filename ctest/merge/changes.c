@@ -124,13 +124,12 @@ static void note_new_failures(ht_summary *summary, const ht_collection *previous
     }
 }
 
-void ht_note_changes(ht_summary *summary, const ht_expectations *expected)
+void ht_note_changes(ht_summary *summary, const GArray *earlier_timings, const ht_expectations *expected)
 {
-    if (!expected->previous)
-        return;
     comparison c = {.summary = summary, .threshold = expected->threshold};
-    g_autoptr(GPtrArray) before = ht_gather_series(expected->previous->timings, expected->threshold);
-    note_new_failures(summary, expected->previous);
+    g_autoptr(GPtrArray) before = ht_gather_series(earlier_timings, expected->threshold);
+    if (expected->previous)
+        note_new_failures(summary, expected->previous);
     compare_times(&c, before, summary->series);
     if (c.unmatched)
         ht_note(summary, c.compared ? HT_NOTE_COMPARISON : HT_NOTE_MISSING,

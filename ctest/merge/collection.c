@@ -140,6 +140,7 @@ static void absorb(ht_collection *collection, ht_document *document)
         g_array_append_val(collection->rows, read->row);
         for (unsigned j = 0; j < read->timing_count; j++) {
             ht_time timing = g_array_index(document->timings, ht_time, next_timing++);
+            timing.origin = origin;
             timing.place = read->row.place;
             g_array_append_val(collection->timings, timing);
         }

@@ -41,6 +41,7 @@ typedef struct ht_row {
 } ht_row;
 
 typedef struct ht_time {
+    const ht_origin *origin;
     const ht_place *place;
     const char *name, *variant; /* a measurement's label is part of its variant */
     double median, spread, bytes;

@@ -155,7 +155,8 @@ void ht_note_slow_places(ht_summary *summary)
     g_autoptr(GArray) timings = g_array_new(FALSE, FALSE, sizeof(ht_time));
     for (unsigned i = 0; i < summary->collection->rows->len; i++) {
         const ht_row *row = &g_array_index(summary->collection->rows, ht_row, i);
-        ht_time timing = {row->place, row->name, row->variant, row->seconds, WHOLE_CASE_NOISE_SECONDS, 0};
+        ht_time timing = {
+            row->origin, row->place, row->name, row->variant, row->seconds, WHOLE_CASE_NOISE_SECONDS, 0};
         if (row->status == HT_PASS && row->seconds > 0)
             g_array_append_val(timings, timing);
     }

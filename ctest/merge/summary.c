@@ -87,7 +87,8 @@ static int widest_first(const void *a, const void *b)
 
 static void group_failures(ht_summary *summary)
 {
-    g_autoptr(GHashTable) groups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GHashTable *groups = summary->failure_index =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const GArray *rows = summary->collection->rows;
     for (unsigned i = 0; i < rows->len; i++) {
         const ht_row *row = &g_array_index(rows, ht_row, i);
@@ -107,6 +108,14 @@ static void group_failures(ht_summary *summary)
         g_hash_table_insert(groups, g_steal_pointer(&key), group);
     }
     g_ptr_array_sort(summary->failures, widest_first);
+    for (unsigned i = 0; i < summary->failures->len; i++)
+        ((ht_failure_group *)summary->failures->pdata[i])->number = i + 1;
+}
+
+const ht_failure_group *ht_failure_of(const ht_summary *summary, const ht_row *row)
+{
+    g_autofree char *key = failure_key(row);
+    return g_hash_table_lookup(summary->failure_index, key);
 }
 
 static void count_machines(ht_summary *summary)
@@ -119,26 +128,40 @@ static void count_machines(ht_summary *summary)
         summary->emulated_places += ((ht_place *)collection->places->pdata[i])->emulated;
 }
 
+static void study_times(ht_summary *summary, const ht_expectations *expected)
+{
+    const GArray *all = summary->collection->timings;
+    g_autoptr(GArray) earlier = g_array_new(FALSE, FALSE, sizeof(ht_time));
+    g_autoptr(GArray) later = g_array_new(FALSE, FALSE, sizeof(ht_time));
+    for (unsigned i = 0; expected->first_run_is_previous && i < all->len; i++) {
+        const ht_time *timing = &g_array_index(all, ht_time, i);
+        g_array_append_vals(timing->origin->index ? later : earlier, timing, 1);
+    }
+    summary->series = ht_gather_series(expected->first_run_is_previous ? later : all, expected->threshold);
+    ht_note_slow_places(summary);
+    if (expected->previous || expected->first_run_is_previous)
+        ht_note_changes(summary, expected->previous ? expected->previous->timings : earlier, expected);
+}
+
 ht_summary *ht_summarise(const ht_collection *collection, const ht_expectations *expected)
 {
     ht_summary *summary = g_new0(ht_summary, 1);
     summary->collection = collection;
     summary->failures = g_ptr_array_new_with_free_func(free_group);
-    summary->series = ht_gather_series(collection->timings, expected->threshold);
     for (ht_note_kind kind = 0; kind < HT_NOTE_KINDS; kind++)
         summary->notes[kind] = g_ptr_array_new_with_free_func(g_free);
     count_machines(summary);
     group_failures(summary);
     ht_note_missing(summary, expected);
     ht_note_versions(summary);
-    ht_note_slow_places(summary);
-    ht_note_changes(summary, expected);
+    study_times(summary, expected);
     return summary;
 }
 
 void ht_summary_free(ht_summary *summary)
 {
     g_ptr_array_unref(summary->failures);
+    g_hash_table_unref(summary->failure_index);
     g_ptr_array_unref(summary->series);
     for (ht_note_kind kind = 0; kind < HT_NOTE_KINDS; kind++)
         g_ptr_array_unref(summary->notes[kind]);
@@ -151,6 +174,13 @@ bool ht_summary_failed(const ht_summary *summary)
         if (ht_note_fails(kind) && summary->notes[kind]->len)
             return true;
     return summary->failures->len > 0;
+}
+
+const char *ht_summary_verdict(const ht_summary *summary)
+{
+    if (ht_summary_failed(summary))
+        return "FAILED";
+    return summary->counts[HT_SKIP] == summary->collection->rows->len ? "SKIPPED" : "OK";
 }
 
 char *ht_summary_totals(const ht_summary *summary)
@@ -215,5 +245,5 @@ void ht_summary_print(const ht_summary *summary, FILE *stream)
         print_remainder(stream, notes->len, PRINTED_NOTES);
     }
     g_autofree char *totals = ht_summary_totals(summary);
-    fprintf(stream, "%s: %s\n", ht_summary_failed(summary) ? "FAILED" : "OK", totals);
+    fprintf(stream, "%s: %s\n", ht_summary_verdict(summary), totals);
 }

@@ -11,11 +11,13 @@ typedef struct ht_expectations {
     unsigned gpus;                 /* on each host; 0 if any number will do */
     double threshold;              /* the least slowdown that counts: 0.1 is 10% */
     const ht_collection *previous; /* to compare with; or NULL */
+    bool first_run_is_previous;    /* in place of that: the times of the other runs are compared with its */
 } ht_expectations;
 
 /* Results with the same case, status and message. */
 typedef struct ht_failure_group {
     const ht_row *first;
+    unsigned number;   /* its position among the summary's failures, counted from 1 */
     GHashTable *seen;  /* the set of `places` */
     GPtrArray *places; /* each once */
 } ht_failure_group;
@@ -43,7 +45,8 @@ typedef struct ht_summary {
     const ht_collection *collection;
     unsigned hosts, emulated_places;
     size_t counts[HT_STATUS_COUNT];
-    GPtrArray *failures;             /* of ht_failure_group, the most widespread first */
+    GPtrArray *failures; /* of ht_failure_group, the most widespread first */
+    GHashTable *failure_index;
     GPtrArray *series;               /* of ht_series, in the order of the reports */
     GPtrArray *notes[HT_NOTE_KINDS]; /* of sentences */
 } ht_summary;
@@ -54,6 +57,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ht_summary, ht_summary_free)
 
 /* True if a case failed, something is missing, or something got slower. */
 bool ht_summary_failed(const ht_summary *summary);
+const char *ht_summary_verdict(const ht_summary *summary); /* "OK", "FAILED" or "SKIPPED" */
 bool ht_note_fails(ht_note_kind kind);
 const char *ht_note_heading(ht_note_kind kind);
 
@@ -62,6 +66,9 @@ char *ht_summary_totals(const ht_summary *summary);
 
 /* "node1 gpu:0, node2 gpu:0 and 7 more". Free it with g_free. */
 char *ht_failure_places(const ht_failure_group *group, unsigned most);
+
+/* The group of a row whose status is bad. */
+const ht_failure_group *ht_failure_of(const ht_summary *summary, const ht_row *row);
 
 void ht_summary_print(const ht_summary *summary, FILE *stream);
 
@@ -78,6 +85,6 @@ GPtrArray *ht_gather_series(const GArray *timings, double threshold);
 void ht_note_slow_places(ht_summary *summary);
 
 bool ht_series_is_slow(const ht_series *series, const ht_time *timing);
-void ht_note_changes(ht_summary *summary, const ht_expectations *expected);
+void ht_note_changes(ht_summary *summary, const GArray *earlier_timings, const ht_expectations *expected);
 
 #endif

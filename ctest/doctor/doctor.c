@@ -1,0 +1,126 @@
+/* hsatest doctor: prints what is installed, and why GPUs do not work if they do not. */
+#include "ctest/cli/command.h"
+#include "ctest/devices/choice.h"
+#include "ctest/doctor/diagnose.h"
+#include "ctest/report/text.h"
+#include "ctest/runner/environment.h"
+#include "util/emulator_protocol.h"
+#include "util/fault_catalog.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <unistd.h>
+
+#define DEFAULT_SECONDS 20
+
+G_GNUC_PRINTF(2, 3) static void print_fact(const char *label, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *safe = ht_printable(text);
+    printf("%-9s %s\n", label, safe);
+}
+
+static void print_variables(void)
+{
+    g_auto(GStrv) names = g_listenv();
+    for (char **name = names; *name; name++)
+        if (g_str_has_prefix(*name, "HSA_") || g_str_has_suffix(*name, "_VISIBLE_DEVICES") ||
+            g_str_equal(*name, "GPU_DEVICE_ORDINAL") || g_str_equal(*name, "ROCM_PATH"))
+            print_fact("variable", "%s=%s", *name, g_getenv(*name));
+}
+
+static void print_facts(const ht_system *system, const ht_runtime_view *view)
+{
+    bool emulated = dlsym(RTLD_DEFAULT, HT_EMU_REQUESTS_SYMBOL) != NULL;
+    print_fact("hsatest", "%s%s", HSATEST_VERSION, emulated ? ", on an emulated machine" : "");
+    print_fact("kernel", "Linux %s", system->kernel);
+    print_fact("driver", "amdgpu %s", *system->driver ? system->driver : "is not loaded");
+    print_fact("runtime", "ROCr %s, which %s", ht_runtime_library_version(),
+               view->started ? "starts" : "does not start");
+    print_fact("library", "%s", ht_runtime_library_path());
+    print_variables();
+    for (unsigned i = 0; i < system->gpus->len; i++) {
+        const ht_topology_gpu *gpu = &g_array_index(system->gpus, ht_topology_gpu, i);
+        print_fact("chip", "%s at %s, firmware %s", *gpu->target ? gpu->target : "a GPU", gpu->address,
+                   gpu->firmware);
+    }
+    for (unsigned i = 0; i < view->count; i++)
+        print_fact("agent", "gpu:%u is %s (%s) at %s", i, view->agents[i].product, view->agents[i].target,
+                   view->agents[i].address);
+}
+
+static int examine(const ht_options *options)
+{
+    double seconds = options->timeout ? options->timeout : DEFAULT_SECONDS;
+    /* The survey opens /dev/kfd, which a child must not inherit, so it comes last. */
+    g_autofree ht_runtime_view *given = ht_runtime_probe(false, seconds);
+    g_autofree ht_runtime_view *plain = ht_runtime_probe(true, seconds);
+    g_autoptr(ht_system) system = ht_system_survey();
+    print_facts(system, given);
+
+    g_autoptr(GArray) diagnoses = ht_diagnose(system, given, plain);
+    unsigned problems = 0;
+    for (unsigned i = 0; i < diagnoses->len; i++) {
+        const ht_diagnosis *diagnosis = &g_array_index(diagnoses, ht_diagnosis, i);
+        putchar('\n');
+        print_fact(diagnosis->is_warning ? "warning" : "problem", "%s", diagnosis->cause);
+        print_fact("fix", "%s", diagnosis->fix);
+        problems += !diagnosis->is_warning;
+    }
+    if (problems)
+        printf("\n%u problem%s found.\n", problems, ht_plural(problems));
+    else
+        printf("\nNo problem found with the set-up. 'hsatest health' puts the GPU%s to work.\n",
+               ht_plural(given->count));
+    return problems ? HT_EXIT_FAILED : HT_EXIT_PASSED;
+}
+
+/* Leaves `machine` NULL for the real one. */
+static bool choose_machine(const ht_options *options, const char **machine, ht_error *error)
+{
+    const char *device = *options->devices ? *options->devices : "gpu";
+    *machine = g_str_equal(device, "emu")         ? HT_EMU_DEFAULT_TARGET
+               : g_str_has_prefix(device, "emu:") ? device + strlen("emu:")
+                                                  : NULL;
+    if ((*options->devices && options->devices[1]) ||
+        (!*machine && !g_str_equal(device, "gpu") && !g_str_equal(device, "auto")))
+        return ht_error_set(
+            error, HT_ERROR_INPUT,
+            "doctor examines one whole machine: --device takes gpu, emu or emu:TARGET[+TARGET]");
+    if (!*machine)
+        return !options->inject || ht_error_set(error, HT_ERROR_INPUT, "--inject needs --device emu");
+    unsigned gpu_count = ht_machine_check(*machine, error);
+    return gpu_count &&
+           (!options->inject || ht_fault_parse(options->inject, gpu_count, &(ht_fault_plan){0}, error));
+}
+
+/* Starts again in the environment that a case would get, so that it sees the same runtime and machine. */
+static int doctor(const ht_options *options)
+{
+    ht_error error;
+    ht_emulation emulation = {.inject = options->inject, .seed = options->seed};
+    if (!choose_machine(options, &emulation.machine, &error))
+        return ht_complain(&error);
+    g_auto(GStrv) environment = ht_child_environment(emulation.machine ? &emulation : NULL, &error);
+    if (!environment)
+        return ht_complain(&error);
+    g_autofree char *timeout = g_strdup_printf("--timeout=%g", options->timeout);
+    execve("/proc/self/exe", (char *[]){"hsatest", "examine", options->timeout ? timeout : NULL, NULL},
+           environment);
+    ht_error_set(&error, HT_ERROR_SYSTEM, "cannot start hsatest again: %s", g_strerror(errno));
+    return ht_complain(&error);
+}
+
+static const ht_command examine_command = {.name = "examine", .shared = HT_OPTIONS_TIMEOUT, .run = examine};
+HT_COMMAND(examine_command)
+
+static const ht_command doctor_command = {
+    .name = "doctor",
+    .summary = "Show versions, and explain why GPUs do not work",
+    .shared = HT_OPTIONS_DEVICE | HT_OPTIONS_TIMEOUT | HT_OPTIONS_INJECT,
+    .run = doctor,
+};
+HT_COMMAND(doctor_command)
