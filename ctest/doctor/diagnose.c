@@ -36,6 +36,15 @@ static const ht_topology_gpu *gpu_at(const examination *e, unsigned index)
 
 static void explain_denial(examination *e, const ht_device_file *file)
 {
+    if (file->group == 0) {
+        add(e,
+            "give it to the render group with the udev rule 'SUBSYSTEM==\"kfd|drm\", "
+            "KERNEL==\"kfd|renderD*\", "
+            "GROUP=\"render\", MODE=\"0660\"', and join that group. Start a container with " CONTAINER_FLAGS
+            " --group-add render",
+            "this user may not open %s, which belongs to group root", file->path);
+        return;
+    }
     const struct group *owner = file->group < 0 ? NULL : getgrgid(file->group);
     g_autofree char *number = file->group < 0 ? g_strdup("render") : g_strdup_printf("%ld", file->group);
     const char *group = owner ? owner->gr_name : number;
@@ -168,7 +177,7 @@ static void check_runtime_age(examination *e, const ht_topology_gpu *gpu)
     if (e->plain->started && !gpu->render.error && !has_agent_at(e->plain, gpu->address) &&
         !has_agent_at(e->given, gpu->address))
         add(e,
-            "install a newer ROCm, and put its lib folder in LD_LIBRARY_PATH. "
+            "install a newer ROCm, and set ROCM_PATH to it. "
             "ROCm 6.3 knows gfx942, gfx11 and gfx12, and 7.0 adds gfx950",
             "this runtime (ROCr %s) is too old for the %s at %s, and ignores it",
             ht_runtime_library_version(), *gpu->target ? gpu->target : "GPU", gpu->address);

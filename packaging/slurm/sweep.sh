@@ -25,6 +25,7 @@ mkdir -p "$folder/nodes"
 
 # One task on a node gets all the GPUs that the job has there, and Slurm hides the others from it.
 # The nodes share a seed, so that equal faults give equal messages.
+# shellcheck disable=SC2317 # srun gets it as text
 run_on_node() {
     local hsatest=$1 command=$2 stem=$3/nodes/$SLURMD_NODENAME gpus
     IFS=, read -ra gpus <<<"${ROCR_VISIBLE_DEVICES:-0}"

@@ -1,0 +1,35 @@
+# What is installed beside the program, and the Debian package of it all.
+
+add_custom_command(OUTPUT hsatest.1.gz
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/man-page.sh $<TARGET_FILE:hsatest> hsatest.1.gz
+    DEPENDS hsatest man-page.sh hsatest.1.in COMMENT "Writing the man page" VERBATIM)
+add_custom_target(man_page ALL DEPENDS hsatest.1.gz)
+
+# OPTIONAL, so that a tree in which only the program was built can be installed too.
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/hsatest.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
+install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME hsatest)
+install(DIRECTORY slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/hsatest USE_SOURCE_PERMISSIONS)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CONTRIBUTING.md TYPE DOC OPTIONAL)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples TYPE DOC OPTIONAL)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "hsatest contributors" CACHE STRING "The package's maintainer")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "hsatest runs validation tests, smoke-tests a GPU's driver and runtime, and
+makes a new kernel test a few minutes' work. It can run all of them on an
+emulated GPU.")
+
+# dpkg finds what is linked. The emulator opens libLLVM by itself, and users' own cases need compilers.
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+if(HSATEST_EMULATOR)
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS libllvm19)
+endif()
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+    "gcc | c-compiler, libc6-dev, libhsa-runtime-dev, clang-15, lld-15, rocm-device-libs")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, pocl-opencl-icd | opencl-icd, rocminfo, slurm-client")
+include(CPack)
