@@ -31,6 +31,8 @@ set_target_properties(hsatest_lib PROPERTIES
 
 ht_glob_sources(cases ${PROJECT_SOURCE_DIR}/tests/kernels ${PROJECT_SOURCE_DIR}/tests/runtime)
 add_executable(hsatest main.c ${cases})
+# Host references are plain loops that should not dominate a large case, and GCC vectorises those only at -O3.
+target_compile_options(hsatest PRIVATE $<$<CONFIG:RelWithDebInfo>:-O3>)
 target_link_libraries(hsatest PRIVATE hsatest_lib $<TARGET_NAME_IF_EXISTS:hsatest_hsa> ROCr Threads::Threads m)
 target_link_options(hsatest PRIVATE LINKER:--allow-shlib-undefined)
 if(HSATEST_EMULATOR)

@@ -18,6 +18,11 @@ void ht_case_take_program(ht_case *t, ht_program *program);
 /* Builds that program with the current options, and does not end the case if that fails. */
 bool ht_case_try_build(ht_case *t, ht_error *error);
 
+ht_kernel_limits ht_case_kernel_limits(ht_case *t, const char *kernel);
+
+/* "FILE:LINE", to go before the message if the case ends on bad input. It is copied. */
+void ht_case_set_origin(ht_case *t, const char *origin);
+
 /* Ends the case: INPUT is bad input, UNSUPPORTED a skip, TIMEOUT a timeout, and the rest a failure. */
 _Noreturn void ht_case_stop(ht_case *t, const ht_error *error);
 
@@ -33,8 +38,12 @@ typedef struct ht_workload {
 
 ht_workload ht_case_workload(const ht_case *t);
 
-/* Runs all of the case's launches again, on the data as it now is on the device. */
+/* Runs all of the case's launches again. Each ht_inout first gets its initial values, outside the timing. */
 ht_timing ht_case_rerun(ht_case *t);
+
+/* The job's `bench` request, or NULL, and an object whose members join the result's in the JSON report. */
+const json_t *ht_case_bench_request(const ht_case *t);
+json_t *ht_case_members(ht_case *t);
 
 /*
  * Called in the case's process once it has passed, if its job has a `bench` request (a sweep is in its last

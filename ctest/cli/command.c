@@ -1,6 +1,7 @@
 #include "ctest/cli/command.h"
 
 #include "ctest/cli/options.h"
+#include "ctest/runner/process.h"
 
 #include <hsatest/case.h>
 
@@ -119,7 +120,9 @@ int ht_main(int argc, char **argv)
     /* GLib's help needs it. Numbers and messages stay the same in every locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
     int status = dispatch(argc, argv);
-    if ((fflush(stdout) != 0 || ferror(stdout)) && status == HT_EXIT_PASSED) {
+    bool printed = fflush(stdout) == 0 && !ferror(stdout);
+    ht_honour_interruption();
+    if (!printed && status == HT_EXIT_PASSED) {
         ht_error error;
         ht_error_set(&error, HT_ERROR_SYSTEM, "cannot write to standard output");
         return ht_complain(&error);

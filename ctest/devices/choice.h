@@ -19,6 +19,8 @@ typedef struct ht_device_ref {
     ht_error problem;
 } ht_device_ref;
 
+#define HT_FALLBACK_NOTICE "no AMD GPU was found, so the emulator stands in"
+
 typedef struct ht_device_choice {
     GPtrArray *devices; /* of ht_device_ref; never empty */
     bool fell_back;     /* `auto` took the emulator */
@@ -34,6 +36,16 @@ bool ht_devices_choose(const char *const *specs, const char *inject, double seco
 /* The number of GPUs in "gfx90a+gfx1030", or 0 with an error if the emulator cannot be that machine. */
 unsigned ht_machine_check(const char *machine, ht_error *error);
 
+/* For a child process. NULL, with an error, if this build has no such devices. */
+const ht_device_ops *ht_device_ops_for(ht_device_kind kind, ht_error *error);
+
 json_t *ht_device_info_json(const ht_device_info *info);
+
+/*
+ * Asks a child process for the devices of one kind, and appends an ht_device_info for each. `machine` and
+ * `inject` are for the emulator.
+ */
+bool ht_devices_probe(ht_device_kind kind, const char *machine, const char *inject, double seconds,
+                      GArray *infos, ht_error *error);
 
 #endif

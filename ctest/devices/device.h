@@ -39,6 +39,7 @@ typedef struct ht_device_launch ht_device_launch;
 typedef struct ht_kernel_limits {
     uint32_t max_workgroup_size;    /* work-items */
     uint32_t required_workgroup[3]; /* zeros unless the kernel demands one shape */
+    uint64_t local_args;            /* a bit for each of the first 64 arguments that points to local memory */
 } ht_kernel_limits;
 
 typedef struct ht_device_arg {

@@ -28,6 +28,7 @@ typedef enum ht_cause {
     HT_CAUSE_FINDING, /* --check */
     HT_CAUSE_INPUT,   /* bad input: exit status 2 */
     HT_CAUSE_MISSING, /* the device is not there; the result's name is "device" */
+    HT_CAUSE_HOST,    /* no process could be started, or --save failed */
     HT_CAUSE_COUNT
 } ht_cause;
 
@@ -43,7 +44,7 @@ typedef struct ht_result {
     uint64_t seed;
     char *message;           /* never NULL; the first line stands alone */
     char *output;            /* the end of what the case's process printed, or NULL */
-    char *replay;            /* a shell command, or NULL for a pass or a skip */
+    char *replay;            /* a shell command, or NULL if nothing ran */
     char *saved;             /* the folder that --save wrote, or NULL. Its pictures are NAME.*.png */
     unsigned runs, failures; /* over all repeats; flaky if 0 < failures < runs */
     json_t *findings;        /* the emulator's records under --check; otherwise NULL */
@@ -63,6 +64,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ht_result, ht_result_free)
 /* Sets the status, the cause and the message. */
 void ht_result_set(ht_result *result, ht_status status, ht_cause cause, const char *format, ...) HT_PRINTF(4);
 bool ht_result_is_flaky(const ht_result *result);
+
+/* Adds a repeat, and frees it. The first of the worst outcomes stands; returns true if that is the repeat's.
+ */
+bool ht_result_absorb(ht_result *result, ht_result *repeat);
 
 typedef struct ht_report {
     const char *command; /* "run", "bench", "audit" */

@@ -36,7 +36,7 @@ static char **preload(char **environment, const char *library)
     return prepend(prepend(environment, "LD_LIBRARY_PATH", folder), "LD_PRELOAD", basename(library));
 }
 
-/* Only the runtime is taken from there: an installation may bring its own copies of system libraries. */
+/* The folder is not searched as a whole, since it may hold its own copies of system libraries. */
 static char **select_runtime(char **environment)
 {
     const char *root = g_getenv("ROCM_PATH");
@@ -44,8 +44,14 @@ static char **select_runtime(char **environment)
     for (size_t i = 0; root && *root && i < G_N_ELEMENTS(folders); i++) {
         g_autofree char *path = g_build_filename(root, folders[i], RUNTIME_LIBRARY, NULL);
         g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-        if (g_file_test(absolute, G_FILE_TEST_EXISTS))
-            return preload(environment, absolute);
+        if (!g_file_test(absolute, G_FILE_TEST_EXISTS))
+            continue;
+        /* The runtime needs its own C++ library, even in a program that would load the system's first. */
+        g_autofree char *folder = g_path_get_dirname(absolute);
+        g_autofree char *support = g_build_filename(folder, "libstdc++.so.6", NULL);
+        if (g_file_test(support, G_FILE_TEST_EXISTS))
+            environment = preload(environment, support);
+        return preload(environment, absolute);
     }
     return environment;
 }

@@ -23,6 +23,9 @@ typedef struct ht_job {
     bool spare_harness; /* faults act only on the case's own work */
 } ht_job;
 
+/* Seconds until the job's process is killed. */
+double ht_job_timeout(const ht_job *job);
+
 typedef struct ht_schedule {
     unsigned width;   /* processes at once; 0 is 1 */
     bool share_gpus;  /* several may use one real GPU */

@@ -16,4 +16,10 @@ const char *ht_member_text(const json_t *object, const char *name);
 
 bool ht_record_is(const json_t *record, const char *type);
 
+/* The first of this type, or NULL. */
+const json_t *ht_records_find(const json_t *records, const char *type);
+
+/* The findings among the emulator's records, as reports show them. */
+json_t *ht_findings_of(const json_t *records);
+
 #endif

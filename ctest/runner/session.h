@@ -10,7 +10,17 @@ typedef struct ht_session {
     GPtrArray *entries; /* of ht_entry: the selection, or this shard of it */
     GPtrArray *devices; /* of ht_device_ref: those that are there. Each missing one already has a result */
     ht_report report;
+
+    /* Private. */
+    struct ht_baseline *baseline;
+    double started;
+    bool strict;
+    GHashTable *folders;    /* the names that --save has given out */
+    GHashTable *unfinished; /* "DEVICE\nCASE" of the jobs that have no result yet */
 } ht_session;
+
+/* The cases that the arguments, --exact and --shard select. */
+GPtrArray *ht_select_for(const ht_options *options, bool benchmarks, ht_error *error);
 
 /* Selects, finds the devices, checks the options against them, and prints the first line. */
 ht_session *ht_session_open(const char *command, const ht_options *options, ht_error *error);
@@ -18,8 +28,14 @@ ht_session *ht_session_open(const char *command, const ht_options *options, ht_e
 /* The job that the options ask for. The caller may change it. */
 ht_job ht_session_job(ht_session *session, const ht_entry *entry, const ht_device_ref *device);
 
+/* That job for each case, on each device in turn. */
+GArray *ht_session_jobs(ht_session *session);
+
 /* Applies the baseline and adds the result to the report, which takes it over. It prints nothing. */
 void ht_session_record(ht_session *session, ht_result *result);
+
+/* The same for a further run of a case that is recorded. Returns true if the outcome is now a worse one. */
+bool ht_session_repeat(ht_session *session, ht_result *recorded, ht_result *repeat);
 
 /* Prints a result's line and, for a bad one, its details and replay command. */
 void ht_session_show(ht_session *session, const ht_result *result);

@@ -17,16 +17,17 @@ typedef struct ht_entry {
     const void *data;        /* for the body: ht_case_entry(t)->data */
     const char *source_file; /* a user's C file, beside which its kernels are; otherwise NULL */
     const char *settings;    /* of a variant, or NULL */
+    const char *base;        /* the name of a variant's case, or NULL */
     unsigned rounds;         /* of a sweep, or 0 */
     double timeout;          /* or 0 */
     bool disruptive, all_gpus, benchmark;
 
     /* The harness fills these in. */
-    const char *path;   /* the file or case folder, as the user named it; NULL for a built-in case */
-    const char *label;  /* for reports: `name`, after the folders between a named directory and `path` */
-    const char *folder; /* the case folder, or NULL */
-    bool asked_for;     /* named itself, or by its own group */
-    bool has_variants;  /* so its name alone selects more than it */
+    const char *path;  /* the file or case folder, as the user named it; NULL for a built-in case */
+    const char *label; /* for reports: `name`, after the folders between a named directory and `path` */
+    const struct ht_folder *folder; /* or NULL */
+    bool asked_for;                 /* named itself, or by its own group */
+    bool has_variants;              /* so its name alone selects more than it */
 } ht_entry;
 
 typedef struct ht_source {

@@ -1,0 +1,101 @@
+/* What a case may ask about its run and its device. */
+#include "ctest/case/state.h"
+#include "ctest/devices/emulated.h"
+#include "ctest/doctor/system.h"
+
+#include <hsatest/hsa_case.h>
+
+#include <fnmatch.h>
+
+const ht_entry *ht_case_entry(const ht_case *t)
+{
+    return t->job.entry;
+}
+
+double ht_time_left(const ht_case *t)
+{
+    return MAX(t->deadline - ht_now(), 0.001);
+}
+
+void ht_begin_preparation(ht_case *t)
+{
+    if (t->preparations++ == 0 && ht_emulator())
+        ht_emulator()->end_work();
+}
+
+void ht_end_preparation(ht_case *t)
+{
+    if (t->preparations > 0 && --t->preparations == 0 && ht_emulator())
+        ht_emulator()->begin_work();
+}
+
+ht_device *ht_case_device(ht_case *t)
+{
+    if (t->device)
+        return t->device;
+    ht_error error;
+    ht_stage("while opening the device");
+    ht_begin_preparation(t);
+    const ht_device_ops *ops = ht_device_ops_for(t->job.device->kind, &error);
+    t->device = ops ? ops->open(t->job.device->index, ht_time_left(t), &error) : NULL;
+    if (!t->device) {
+        /* It was there a moment ago, so this is never a reason to skip. */
+        error.kind = HT_ERROR_DEVICE;
+        ht_stop_for(t, &error, "cannot open the device");
+    }
+    ht_end_preparation(t);
+    ht_stage(HT_OWN_CODE);
+    return t->device;
+}
+
+static bool is_opencl(const ht_case *t)
+{
+    return t->job.device->kind == HT_DEVICE_OPENCL;
+}
+
+bool ht_runtime_is(ht_case *t, const char *pattern)
+{
+    return !is_opencl(t) && fnmatch(pattern, ht_runtime_library_version(), 0) == 0;
+}
+
+const char *ht_device_target(ht_case *t)
+{
+    const char *target = ht_case_device(t)->info.target;
+    g_autofree char *processor = g_strndup(target, strcspn(target, ":"));
+    return g_intern_string(processor);
+}
+
+bool ht_device_has(ht_case *t, const char *opencl_extension)
+{
+    g_auto(GStrv) extensions = g_strsplit(ht_case_device(t)->extensions, " ", 0);
+    return g_strv_contains((const char *const *)extensions, opencl_extension);
+}
+
+bool ht_device_is_emulated(ht_case *t)
+{
+    return !is_opencl(t) && ht_emulator();
+}
+
+bool ht_benchmarking(const ht_case *t)
+{
+    return t->job.bench;
+}
+
+const json_t *ht_case_bench_request(const ht_case *t)
+{
+    return t->job.bench;
+}
+
+json_t *ht_case_members(ht_case *t)
+{
+    return t->members;
+}
+
+void ht_figure(ht_case *t, const char *name, double value)
+{
+    if (!json_object_get(t->members, "figures"))
+        json_object_set_new(t->members, "figures", json_object());
+    g_autofree char *key = g_utf8_make_valid(name, -1);
+    json_object_set_new(json_object_get(t->members, "figures"), key,
+                        isfinite(value) ? json_real(value) : json_null());
+}

@@ -1,0 +1,126 @@
+/* The parameters and files that a variant, a case folder and the options supply. */
+#include "ctest/case/state.h"
+#include "ctest/sources/folder.h"
+
+ht_given *ht_given_find(const GPtrArray *table, const char *key)
+{
+    for (unsigned i = 0; i < table->len; i++)
+        if (g_ascii_strcasecmp(((ht_given *)table->pdata[i])->key, key) == 0)
+            return table->pdata[i];
+    return NULL;
+}
+
+static void set(GPtrArray *table, const char *key, const char *value, ht_origin origin)
+{
+    ht_given *given = ht_given_find(table, key);
+    if (!given) {
+        given = g_new0(ht_given, 1);
+        given->key = g_strdup(key);
+        g_ptr_array_add(table, given);
+    }
+    if (origin >= given->origin) {
+        given->value = (char *)g_intern_string(value);
+        given->origin = origin;
+    }
+}
+
+void ht_given_set(GPtrArray *table, const char *pair, ht_origin origin)
+{
+    size_t length = strcspn(pair, "=");
+    g_autofree char *key = g_strndup(pair, length);
+    set(table, g_strstrip(key), pair + length + (pair[length] == '='), origin);
+}
+
+static void set_all(GPtrArray *table, const char *const *pairs, ht_origin origin)
+{
+    for (; pairs && *pairs; pairs++)
+        ht_given_set(table, *pairs, origin);
+}
+
+static void add_folder_files(ht_case *t, const char *folder)
+{
+    g_autoptr(GDir) directory = g_dir_open(folder, 0, NULL);
+    if (!directory)
+        ht_invalid(t, "cannot list the files of %s", folder);
+    for (const char *name; (name = g_dir_read_name(directory));) {
+        g_autofree char *lower = g_ascii_strdown(name, -1);
+        if (*name == '.' || !g_str_has_suffix(lower, ".npy") || g_str_has_suffix(lower, ".actual.npy"))
+            continue;
+        g_autofree char *array = g_strndup(name, strlen(name) - strlen(".npy"));
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (t->files->len == HT_MAX_PARAMS)
+            ht_invalid(t, "%s has more than %d arrays", folder, HT_MAX_PARAMS);
+        set(t->files, array, path, HT_FROM_FOLDER);
+    }
+}
+
+/* A folder keeps the seed if its case makes data of its own from it. */
+static void take_folder_seed(ht_case *t)
+{
+    ht_given *seed = ht_given_find(t->params, HT_SEED_KEY);
+    if (!seed)
+        return;
+    guint64 value;
+    if (!g_ascii_string_to_unsigned(seed->value, 10, 0, UINT64_MAX, &value, NULL))
+        ht_invalid(t, "seed must be a whole number, not '%s'", seed->value);
+    t->job.seed = value;
+    seed->used = true;
+}
+
+void ht_given_load(ht_case *t)
+{
+    const ht_entry *entry = t->job.entry;
+    if (entry->folder) {
+        set_all(t->params, (const char *const *)entry->folder->settings, HT_FROM_FOLDER);
+        take_folder_seed(t);
+        add_folder_files(t, entry->path);
+    }
+    set_all(t->params, t->job.settings, HT_FROM_OPTION);
+    set_all(t->files, t->job.inputs, HT_FROM_OPTION);
+}
+
+static _Noreturn void refuse_key(ht_case *t, const ht_given *given)
+{
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (unsigned i = 0; i < t->keys->len; i++)
+        g_string_append_printf(known, "%s%s", i ? ", " : "", (char *)t->keys->pdata[i]);
+    ht_invalid(t, "unknown key '%s'%s (with these settings the case reads %s)", given->key,
+               given->origin == HT_FROM_FOLDER ? " in " HT_PARAMS_FILE : "",
+               known->len ? known->str : "none");
+}
+
+static _Noreturn void refuse_file(ht_case *t, const ht_given *given)
+{
+    bool in_folder = given->origin == HT_FROM_FOLDER;
+    g_autoptr(GString) known = g_string_new(NULL);
+    for (unsigned i = 0; i < t->round.slots->len; i++) {
+        const ht_slot *slot = t->round.slots->pdata[i];
+        if (in_folder || ht_slot_is_input(slot))
+            g_string_append_printf(known, "%s%s", known->len ? ", " : "", slot->name);
+    }
+    ht_invalid(t, "unknown %s '%s' for %s (with these settings the case has %s)",
+               in_folder ? "array" : "input", given->key, given->value, known->len ? known->str : "none");
+}
+
+static void check_table(ht_case *t, const GPtrArray *table, GStrvBuilder *unused)
+{
+    bool is_files = table == t->files;
+    for (unsigned i = 0; i < table->len; i++) {
+        const ht_given *given = table->pdata[i];
+        if (given->used || given->origin == HT_FROM_VARIANT)
+            continue;
+        if (t->job.strict || given->origin == HT_FROM_FOLDER)
+            (is_files ? refuse_file : refuse_key)(t, given);
+        g_autofree char *name = g_strconcat(is_files ? "--input " : "--set ", given->key, NULL);
+        g_strv_builder_add(unused, name);
+    }
+}
+
+void ht_given_check(ht_case *t)
+{
+    g_autoptr(GStrvBuilder) unused = g_strv_builder_new();
+    check_table(t, t->params, unused);
+    check_table(t, t->files, unused);
+    g_strfreev(t->unused);
+    t->unused = g_strv_builder_end(unused);
+}

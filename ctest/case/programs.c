@@ -1,0 +1,101 @@
+/* Which program a case's kernels come from. Programs and builds last for the whole process. */
+#include "ctest/case/state.h"
+
+#include <hsatest/hsa_case.h>
+
+#include <stdio.h>
+
+static void replace(char **text, char *fresh)
+{
+    g_free(*text);
+    *text = fresh;
+}
+
+void ht_use_program(ht_case *t, const char *file)
+{
+    replace(&t->round.program_file, g_strdup(file));
+    t->round.program = NULL;
+}
+
+void ht_case_take_program(ht_case *t, ht_program *program)
+{
+    t->round.program = program;
+}
+
+void ht_build_options(ht_case *t, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    replace(&t->round.build_options, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+void **ht_remembered(const char *format, ...)
+{
+    static GHashTable *places;
+    if (!places)
+        places = g_hash_table_new(g_str_hash, g_str_equal);
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *key = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    void **place = g_hash_table_lookup(places, key);
+    if (!place)
+        g_hash_table_insert(places, g_steal_pointer(&key), place = g_new0(void *, 1));
+    return place;
+}
+
+const ht_program *ht_program_for(ht_case *t, const char *file, const char *kernel)
+{
+    if (!file && t->round.program)
+        return t->round.program;
+    file = file ? file : t->round.program_file;
+    void **found = ht_remembered("%s %s", file ? "file" : "kernel", file ? file : kernel);
+    if (*found)
+        return *found;
+    ht_error error;
+    ht_program *program = ht_program_find(t->job.entry->source_file, file, kernel, &error);
+    ht_insist(t, program, &error);
+    /* Several kernels may lead to one program, which is then built once. */
+    void **same = ht_remembered("program %s", ht_program_name(program));
+    if (*same)
+        ht_program_free(program);
+    else
+        *same = program;
+    return *found = *same;
+}
+
+const char *ht_case_build_options(const ht_case *t)
+{
+    return t->round.build_options ? t->round.build_options : "";
+}
+
+static ht_device_program *build(ht_case *t, const ht_program *program, char **log, ht_error *error)
+{
+    void **built = ht_remembered("build %p %s", (const void *)program, ht_case_build_options(t));
+    if (*built)
+        return *built;
+    ht_device *device = ht_case_device(t);
+    ht_stage("while building %s", ht_program_name(program));
+    ht_begin_preparation(t);
+    *built = device->ops->build(device, program, t->round.build_options, log, error);
+    ht_end_preparation(t);
+    ht_stage(HT_OWN_CODE);
+    return *built;
+}
+
+ht_device_program *ht_built_program(ht_case *t, const char *file, const char *kernel)
+{
+    ht_error error;
+    g_autofree char *log = NULL;
+    ht_device_program *built = build(t, ht_program_for(t, file, kernel), &log, &error);
+    if (!built && log)
+        fputs(log, stderr);
+    ht_insist(t, built, &error);
+    return built;
+}
+
+bool ht_case_try_build(ht_case *t, ht_error *error)
+{
+    return build(t, ht_program_for(t, NULL, ""), NULL, error);
+}

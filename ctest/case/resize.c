@@ -1,0 +1,89 @@
+/*
+ * Lets a file's shape set a case's sizes. The body only shows the extents that it asks for, so a parameter
+ * with the same value is guessed to be their source, and the next run of the body proves the guess or not.
+ */
+#include "ctest/case/state.h"
+
+#include <inttypes.h>
+
+enum { WHOLE_SHAPE = -1 };
+
+typedef struct guess {
+    char *array;
+    int axis;
+    char *key, *value;
+    bool disproved;
+} guess;
+
+static GSList *guesses;
+
+const char *ht_resized_value(const char *key)
+{
+    for (const GSList *link = guesses; link; link = link->next) {
+        const guess *g = link->data;
+        if (!g->disproved && g_str_equal(g->key, key))
+            return g->value;
+    }
+    return NULL;
+}
+
+/* Returns whether a standing guess about this extent had to be given up. */
+static bool disprove(const char *array, int axis)
+{
+    for (const GSList *link = guesses; link; link = link->next) {
+        guess *g = link->data;
+        if (!g->disproved && g->axis == axis && g_str_equal(g->array, array))
+            return g->disproved = true;
+    }
+    return false;
+}
+
+static bool was_tried(const char *array, int axis, const char *key)
+{
+    for (const GSList *link = guesses; link; link = link->next) {
+        const guess *g = link->data;
+        if (g->axis == axis && g_str_equal(g->array, array) && g_str_equal(g->key, key))
+            return true;
+    }
+    return false;
+}
+
+static bool make_guess(ht_case *t, const char *array, int axis, const char *asked, const char *found)
+{
+    for (unsigned i = 0; i < t->round.sizes->len; i++) {
+        const char *size = t->round.sizes->pdata[i], *equals = strrchr(size, '=');
+        g_autofree char *key = g_strndup(size, equals - size);
+        if (!g_str_equal(equals + 1, asked) || ht_resized_value(key) || was_tried(array, axis, key))
+            continue;
+        guess *g = g_new(guess, 1);
+        *g = (guess){g_strdup(array), axis, g_steal_pointer(&key), g_strdup(found), false};
+        guesses = g_slist_prepend(guesses, g);
+        return true;
+    }
+    return false;
+}
+
+static bool guess_whole_shape(ht_case *t, const char *array, ht_shape asked, ht_shape found)
+{
+    g_autofree char *old = ht_shape_format(asked), *fresh = ht_shape_format(found);
+    g_autofree char *bracketed = g_strdup_printf("[%s]", old);
+    return disprove(array, WHOLE_SHAPE) || make_guess(t, array, WHOLE_SHAPE, bracketed, fresh);
+}
+
+static bool guess_first_extent(ht_case *t, const char *array, ht_shape asked, ht_shape found)
+{
+    if (asked.rank != found.rank)
+        return false;
+    int axis = 0;
+    while (asked.extent[axis] == found.extent[axis])
+        axis++;
+    g_autofree char *old = g_strdup_printf("%" PRIu64, asked.extent[axis]);
+    g_autofree char *fresh = g_strdup_printf("%" PRIu64, found.extent[axis]);
+    return disprove(array, axis) || make_guess(t, array, axis, old, fresh);
+}
+
+void ht_resize(ht_case *t, const char *name, ht_shape asked, ht_shape found)
+{
+    if (guess_whole_shape(t, name, asked, found) || guess_first_extent(t, name, asked, found))
+        longjmp(t->restart, 1);
+}

@@ -1,0 +1,156 @@
+/* The inside of a running case, shared by the files of this folder. */
+#ifndef CTEST_CASE_STATE_H
+#define CTEST_CASE_STATE_H
+
+#include "ctest/case/services.h"
+#include "ctest/runner/job.h"
+#include "util/compare.h"
+
+#include <setjmp.h>
+#include <stdatomic.h>
+
+#define HT_WORKGROUP_KEY "workgroup"
+#define HT_SEED_KEY "seed"
+
+/* A parameter or a file that somebody supplied. */
+typedef enum ht_origin { HT_FROM_VARIANT, HT_FROM_FOLDER, HT_FROM_OPTION } ht_origin;
+
+typedef struct ht_given {
+    char *key, *value; /* for a file: the array's name and the path */
+    ht_origin origin;
+    bool used;
+    ht_array *array; /* a file's contents, once read */
+} ht_given;
+
+typedef enum ht_role { HT_ROLE_INPUT, HT_ROLE_INOUT, HT_ROLE_OUTPUT, HT_ROLE_TEMPORARY } ht_role;
+
+/* One of the case's named arrays. */
+typedef struct ht_slot {
+    char *name;
+    ht_role role;
+    ht_array *array; /* what the case holds */
+    uint64_t seed;   /* of its data, or its poison, and its guard zones */
+    ht_device_buffer *buffer;
+    uint8_t *image;   /* of a small buffer, guard zones included, as last read; otherwise NULL */
+    bool filled;      /* the buffer has its first contents */
+    bool saved;       /* --save has written its input */
+    ht_array *actual; /* as last read back, or NULL. For an output it is `array` itself */
+    bool current;     /* nothing has run since then */
+    bool inspected;   /* by ht_actual */
+    bool wrong;
+    bool has_reference;       /* ht_expected was called */
+    bool answer_sought;       /* among the given files */
+    ht_comparison comparison; /* `expected` is NULL unless it is to be compared */
+} ht_slot;
+
+typedef struct ht_launched {
+    char *kernel;
+    ht_device_launch *handle;
+    GPtrArray *slots;
+    unsigned dimensions;
+    uint32_t workgroup[3];
+    bool tunable;
+    char *rounding; /* how the grid grew, or NULL */
+} ht_launched;
+
+/* What lasts for one run of the body. */
+typedef struct ht_round {
+    uint64_t seed;
+    GPtrArray *slots;    /* of ht_slot */
+    GPtrArray *arrays;   /* owns the arrays */
+    GPtrArray *launches; /* of ht_launched */
+    unsigned complete;   /* launches that have run */
+    GPtrArray *sizes;    /* parameters read that could be sizes: "n=5", "shape=[2x3]" */
+    char *program_file, *build_options;
+    ht_program *program; /* from ht_case_take_program */
+    atomic_bool checked;
+    bool ended; /* the body has returned */
+} ht_round;
+
+struct ht_case {
+    ht_job job;
+    double deadline;           /* on ht_now's clock */
+    GPtrArray *params, *files; /* of ht_given, each key once */
+    GPtrArray *keys;           /* that the body has asked for */
+    unsigned preparations;     /* in progress: at 0, what happens is the case's own work */
+    bool seed_used, launched;
+    ht_round round;
+    jmp_buf restart;
+    ht_device *device;
+    const char *origin; /* or NULL */
+    json_t *members;
+    char **unused; /* set when the body has ended */
+};
+
+/* given.c */
+void ht_given_load(ht_case *t);
+void ht_given_set(GPtrArray *table, const char *pair, ht_origin origin);
+ht_given *ht_given_find(const GPtrArray *table, const char *key);
+
+/* Sets `unused`, and ends the case if one of them must be used. */
+void ht_given_check(ht_case *t);
+
+/* params.c */
+bool ht_shape_parse(const char *text, ht_shape *shape);
+char *ht_shape_format(ht_shape shape); /* "3x64x48" */
+
+/* resize.c: the value that an input's file forces on a parameter, or NULL. */
+const char *ht_resized_value(const char *key);
+
+/* Changes a parameter so that `asked` may become `found`, and starts the body again. Returns if none can. */
+void ht_resize(ht_case *t, const char *name, ht_shape asked, ht_shape found);
+
+/* arrays.c */
+ht_slot *ht_slot_of(ht_case *t, const ht_array *array, const char *caller);
+void ht_slot_free(ht_slot *slot);
+bool ht_slot_is_input(const ht_slot *slot);
+
+/* Takes the expected values from the case folder, if it has them. */
+void ht_slot_load_expected(ht_case *t, ht_slot *slot);
+
+/* buffers.c */
+void ht_slot_allocate(ht_case *t, ht_slot *slot);
+void ht_slot_fill(ht_case *t, ht_slot *slot);
+void ht_slot_read_back(ht_case *t, ht_slot *slot);
+void ht_slot_forget(ht_slot *slot); /* what was read back, because kernels have run since */
+
+/* Appends a line for each guard zone that was written to, and for an input that changed. */
+void ht_slot_check_memory(ht_case *t, ht_slot *slot, GString *problems);
+
+/* programs.c */
+const ht_program *ht_program_for(ht_case *t, const char *file, const char *kernel);
+ht_device_program *ht_built_program(ht_case *t, const char *file, const char *kernel);
+const char *ht_case_build_options(const ht_case *t);
+
+/* A place, at first NULL, that is the same whenever the formatted key is. */
+void **ht_remembered(const char *format, ...) HT_PRINTF(1);
+
+/* launch.c */
+void ht_launches_flush(ht_case *t);
+void ht_launched_free(ht_case *t, ht_launched *launch);
+
+/* verify.c: runs what is pending, and ends the case if anything is wrong. */
+void ht_verify(ht_case *t);
+
+/* save.c. The first is for a process that may not live to call the second; it may do nothing. */
+bool ht_save_inputs(ht_case *t, ht_error *error);
+bool ht_save(ht_case *t, ht_error *error);
+
+/* verdict.c */
+_Noreturn void ht_end(ht_case *t, ht_status status, ht_cause cause, const char *message);
+
+/* ht_case_stop, with context before the message. */
+_Noreturn void ht_stop_for(ht_case *t, ht_error *error, const char *format, ...) HT_PRINTF(3);
+
+/* Tells the parent what the process is doing, for the message of a crash or a hang: "running kernel 'f'". */
+void ht_stage(const char *format, ...) HT_PRINTF(1);
+#define HT_OWN_CODE "in the case's own code"
+
+/* Ends the case with `error` unless `succeeded`. */
+static inline void ht_insist(ht_case *t, bool succeeded, const ht_error *error)
+{
+    if (!succeeded)
+        ht_case_stop(t, error);
+}
+
+#endif

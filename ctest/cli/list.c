@@ -1,0 +1,47 @@
+/* hsatest list */
+#include "ctest/runner/session.h"
+#include "util/fault_catalog.h"
+
+#include <stdio.h>
+
+static gboolean faults, describe, benchmarks;
+
+static int list_faults(void)
+{
+    for (ht_fault fault = 0; fault < HT_FAULT_COUNT; fault++)
+        printf("%-18s %s\n", ht_fault_describe(fault)->name, ht_fault_describe(fault)->description);
+    return HT_EXIT_PASSED;
+}
+
+static int list(const ht_options *options)
+{
+    if (faults)
+        return *options->arguments ? ht_usage_error("--faults takes no argument") : list_faults();
+    ht_error error;
+    g_autoptr(GPtrArray) entries = ht_select_for(options, benchmarks, &error);
+    if (!entries)
+        return ht_complain(&error);
+    for (unsigned i = 0; i < entries->len; i++) {
+        const ht_entry *entry = entries->pdata[i];
+        g_autofree char *label = ht_printable(entry->label), *description = ht_printable(entry->description);
+        printf(describe ? "%s\t%s\n" : "%s\n", label, description);
+    }
+    return HT_EXIT_PASSED;
+}
+
+static const GOptionEntry entries[] = {
+    {"describe", 0, 0, G_OPTION_ARG_NONE, &describe, "Add a tab and each case's description", NULL},
+    {"benchmarks", 0, 0, G_OPTION_ARG_NONE, &benchmarks, "Include the cases that only 'bench' runs", NULL},
+    {"faults", 0, 0, G_OPTION_ARG_NONE, &faults, "Describe the faults of --inject instead", NULL},
+    {0},
+};
+
+static const ht_command list_command = {
+    .name = "list",
+    .arguments = "[WHAT...]",
+    .summary = "Print the names of cases, one on each line",
+    .shared = HT_OPTIONS_SELECT,
+    .entries = entries,
+    .run = list,
+};
+HT_COMMAND(list_command)

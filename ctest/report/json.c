@@ -1,0 +1,119 @@
+/* The JSON report. docs/reports.md describes it. */
+#include "ctest/doctor/system.h"
+#include "ctest/report/result.h"
+#include "ctest/runner/records.h"
+#include "util/file.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static json_t *seed_json(uint64_t seed)
+{
+    return seed <= INT64_MAX ? json_integer((json_int_t)seed) : json_sprintf("%" PRIu64, seed);
+}
+
+static json_t *seconds_json(double seconds)
+{
+    return json_real(round(seconds * 1e6) / 1e6);
+}
+
+static void set_text(json_t *object, const char *name, const char *text)
+{
+    if (text)
+        json_object_set_new(object, name, ht_json_text(text));
+}
+
+static json_t *result_json(const ht_result *result)
+{
+    json_t *object = json_pack("{so so ss so so so}", "case", ht_json_text(result->name), "device",
+                               ht_json_text(result->device->name), "status", ht_status_name(result->status),
+                               "seconds", seconds_json(result->seconds), "message",
+                               ht_json_text(result->message), "seed", seed_json(result->seed));
+    set_text(object, "cause", result->cause ? ht_cause_name(result->cause) : NULL);
+    set_text(object, "replay", result->status == HT_PASS ? NULL : result->replay);
+    set_text(object, "saved", result->saved);
+    set_text(object, "output", result->output);
+    if (result->runs > 1)
+        json_object_update_new(object,
+                               json_pack("{sI sI sb}", "runs", (json_int_t)result->runs, "failures",
+                                         (json_int_t)result->failures, "flaky", ht_result_is_flaky(result)));
+    if (result->findings)
+        json_object_set(object, "findings", result->findings);
+    json_object_update_missing(object, result->members);
+    return object;
+}
+
+static json_t *device_json(const ht_device_ref *device, const ht_system *system)
+{
+    json_t *object = json_pack("{so}", "name", ht_json_text(device->name));
+    json_object_update_new(object, ht_device_info_json(&device->info));
+    const ht_topology_gpu *gpu =
+        device->kind == HT_DEVICE_GPU ? ht_system_gpu_at(system, device->info.pci_address) : NULL;
+    set_text(object, "firmware", gpu ? gpu->firmware : NULL);
+    if (device->missing)
+        json_object_set_new(object, "missing", json_true());
+    return object;
+}
+
+/* That of the first HSA device, or failing that of the first OpenCL one. */
+static const char *runtime_of(const GPtrArray *devices)
+{
+    const char *runtime = "";
+    for (unsigned i = 0; i < devices->len; i++) {
+        const ht_device_ref *device = devices->pdata[i];
+        if (device->kind != HT_DEVICE_OPENCL && !device->missing)
+            return device->info.runtime;
+        runtime = *runtime ? runtime : device->info.runtime;
+    }
+    return runtime;
+}
+
+static void describe_machine(const ht_report *report, json_t *root)
+{
+    g_autoptr(ht_system) system = ht_system_survey();
+    json_t *devices = json_array();
+    bool emulated = false;
+    for (unsigned i = 0; i < report->choice.devices->len; i++) {
+        const ht_device_ref *device = report->choice.devices->pdata[i];
+        emulated |= device->info.emulated;
+        json_array_append_new(devices, device_json(device, system));
+    }
+    set_text(root, "host", report->host);
+    set_text(root, "kernel", system->kernel);
+    set_text(root, "driver", system->driver);
+    set_text(root, "runtime", runtime_of(report->choice.devices));
+    json_object_set_new(root, "emulated", json_boolean(emulated));
+    set_text(root, "fallback", report->choice.fell_back ? HT_FALLBACK_NOTICE : NULL);
+    json_object_set_new(root, "devices", devices);
+}
+
+json_t *ht_report_json(const ht_report *report)
+{
+    json_t *root = json_pack("{si ss ss so ss so sb sI}", "format", 1, "version", HSATEST_VERSION, "command",
+                             report->command, "seed", seed_json(report->seed), "started", report->started,
+                             "seconds", seconds_json(report->seconds), "interrupted", report->interrupted,
+                             "not_run", (json_int_t)report->not_run);
+    if (report->shard_count)
+        json_object_set_new(root, "shard",
+                            json_pack("{si si}", "index", report->shard, "count", report->shard_count));
+    describe_machine(report, root);
+    json_object_update_missing(root, report->members);
+    json_t *results = json_array();
+    for (unsigned i = 0; i < report->results->len; i++)
+        json_array_append_new(results, result_json(report->results->pdata[i]));
+    json_object_set_new(root, "results", results);
+    return root;
+}
+
+static bool write_json(FILE *stream, const void *root, ht_error *error G_GNUC_UNUSED)
+{
+    json_dumpf(root, stream, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+    fputc('\n', stream);
+    return true;
+}
+
+bool ht_report_save(const char *path, const ht_report *report, ht_error *error)
+{
+    g_autoptr(json_t) root = ht_report_json(report);
+    return ht_file_write(path, write_json, root, error);
+}

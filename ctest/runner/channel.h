@@ -1,0 +1,27 @@
+/* What a child process tells its parent: JSON objects, one on each line, each with a "type". */
+#ifndef CTEST_RUNNER_CHANNEL_H
+#define CTEST_RUNNER_CHANNEL_H
+
+#include <jansson.h>
+
+/* Descriptors that the child inherits. */
+#define HT_CHANNEL_FD 3
+#define HT_EMULATOR_FD 4
+#define HT_EMULATOR_PATH "/proc/self/fd/4"
+
+/* The hidden commands that children run. */
+#define HT_CASE_COMMAND "case-process"
+#define HT_PROBE_COMMAND "probe-process"
+
+#define HT_RECORD_STAGE "stage"             /* "message": what it is doing now */
+#define HT_RECORD_ROUND "round"             /* "message": the settings that a sweep drew */
+#define HT_RECORD_EXPECTATION "expectation" /* "message": why it should fail */
+#define HT_RECORD_VERDICT "verdict" /* "status", "cause", "message", "launched", "members", "unused" */
+#define HT_RECORD_INPUTS_SAVED "inputs-saved" /* the folder can replay the case already */
+#define HT_RECORD_SAVED "saved"               /* "message": empty, or why the folder could not be written */
+#define HT_RECORD_DEVICES "devices"           /* "devices", or else "message" and "hint" */
+
+/* Sets the record's type, writes it and releases it. */
+void ht_channel_send(const char *type, json_t *record);
+
+#endif

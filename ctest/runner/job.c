@@ -1,0 +1,211 @@
+#include "ctest/runner/job.h"
+
+#include "ctest/runner/channel.h"
+#include "ctest/runner/environment.h"
+#include "ctest/runner/outcome.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+#define DEFAULT_SECONDS 60
+#define CHECKING_FACTOR 10
+
+double ht_job_timeout(const ht_job *job)
+{
+    double own = job->entry->timeout > 0 ? job->entry->timeout : DEFAULT_SECONDS;
+    return job->timeout ? job->timeout : job->check ? CHECKING_FACTOR * own : own;
+}
+
+G_GNUC_PRINTF(2, 3) static void add(GStrvBuilder *argv, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *argument = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_strv_builder_add(argv, argument);
+}
+
+static char **arguments_of(const ht_job *job)
+{
+    /* The case's own waits end a little earlier, so that it can say what it was waiting for. */
+    double seconds = ht_job_timeout(job), deadline = ht_now() + seconds - MIN(seconds / 10, 1);
+    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+    add(argv, HT_CASE_COMMAND);
+    add(argv, "--name=%s", job->entry->name);
+    if (job->entry->path)
+        add(argv, "--path=%s", job->entry->path);
+    add(argv, "--kind=%d", job->device->kind);
+    add(argv, "--index=%u", job->device->index);
+    add(argv, "--seed=%" PRIu64, job->seed);
+    add(argv, "--deadline=%.0f", deadline * 1e6);
+    for (const char *const *setting = job->settings; setting && *setting; setting++)
+        add(argv, "--set=%s", *setting);
+    for (const char *const *input = job->inputs; input && *input; input++)
+        add(argv, "--input=%s", *input);
+    if (job->strict)
+        add(argv, "--strict");
+    if (job->save)
+        add(argv, "--save=%s", job->save);
+    if (job->bench) {
+        char *request = json_dumps(job->bench, JSON_COMPACT);
+        add(argv, "--bench=%s", request);
+        free(request);
+    }
+    return g_strv_builder_end(argv);
+}
+
+static ht_process *start(const ht_job *job, ht_error *error)
+{
+    ht_emulation emulation = {.machine = job->device->machine,
+                              .inject = job->inject,
+                              .check = job->check,
+                              .report = HT_EMULATOR_PATH,
+                              .seed = job->seed,
+                              .shuffle = job->shuffle,
+                              .spare_harness = job->spare_harness};
+    g_auto(GStrv) environment =
+        ht_child_environment(job->device->kind == HT_DEVICE_EMULATOR ? &emulation : NULL, error);
+    g_auto(GStrv) argv = arguments_of(job);
+    return environment ? ht_process_start((const char *const *)argv, environment, ht_job_timeout(job), error)
+                       : NULL;
+}
+
+typedef struct pool {
+    const ht_schedule *schedule;
+    GQueue waiting;       /* a GQueue of jobs for each device, since a busy device holds up only its own */
+    GPtrArray *jobs;      /* those that run */
+    GPtrArray *processes; /* of each */
+    bool stopped;
+} pool;
+
+static void deliver(pool *p, const ht_job *job, ht_result *result)
+{
+    result->seed = job->seed;
+    if (result->status != HT_SKIP)
+        result->replay = ht_replay_command(job);
+    p->stopped |= !p->schedule->finished(job, result, p->schedule->context);
+}
+
+/* Each process has an emulated machine to itself. */
+static bool compete(const ht_job *a, const ht_job *b)
+{
+    if (a->device->kind == HT_DEVICE_EMULATOR || b->device->kind == HT_DEVICE_EMULATOR)
+        return false;
+    /* An OpenCL device may be any of the GPUs under another name. */
+    return a->device == b->device || a->device->kind != b->device->kind || a->entry->all_gpus ||
+           b->entry->all_gpus || a->entry->disruptive || b->entry->disruptive;
+}
+
+static bool can_start(const pool *p, const ht_job *job)
+{
+    for (unsigned i = 0; i < p->jobs->len && !p->schedule->share_gpus; i++)
+        if (compete(job, p->jobs->pdata[i]))
+            return false;
+    return true;
+}
+
+static const ht_job *take_next(pool *p)
+{
+    GQueue *best = NULL;
+    for (const GList *link = p->waiting.head; link; link = link->next) {
+        const ht_job *job = g_queue_peek_head(link->data);
+        if (job && can_start(p, job) && (!best || job < (const ht_job *)g_queue_peek_head(best)))
+            best = link->data;
+    }
+    return best ? g_queue_pop_head(best) : NULL;
+}
+
+static bool would_disrupt(const ht_job *job)
+{
+    return job->entry->disruptive && !job->entry->asked_for && !job->device->info.emulated &&
+           job->device->kind == HT_DEVICE_GPU;
+}
+
+static void launch(pool *p, const ht_job *job)
+{
+    if (p->schedule->started)
+        p->schedule->started(job, p->schedule->context);
+    ht_error error;
+    bool skipped = would_disrupt(job);
+    ht_process *process = skipped ? NULL : start(job, &error);
+    if (process) {
+        g_ptr_array_add(p->jobs, (void *)job);
+        g_ptr_array_add(p->processes, process);
+        return;
+    }
+    ht_result *result = ht_result_new(job->entry->label, job->device);
+    if (skipped)
+        ht_result_set(result, HT_SKIP, HT_CAUSE_NONE,
+                      "it faults the GPU on purpose; name it or its group to run it on real hardware");
+    else
+        ht_result_set(result, HT_FAIL, HT_CAUSE_HOST, "%s", error.message);
+    deliver(p, job, result);
+}
+
+static void fill(pool *p)
+{
+    const ht_schedule *schedule = p->schedule;
+    const ht_job *job;
+    while (!p->stopped && !ht_interruption() && p->jobs->len < MAX(schedule->width, 1) &&
+           !(schedule->not_after && ht_now() > schedule->not_after) && (job = take_next(p)))
+        launch(p, job);
+}
+
+static void collect(pool *p)
+{
+    int index = ht_process_wait((ht_process *const *)p->processes->pdata, p->processes->len);
+    if (index < 0)
+        return;
+    const ht_job *job = g_ptr_array_remove_index(p->jobs, index);
+    ht_result *result = ht_result_new(job->entry->label, job->device);
+    ht_outcome_read(job, p->processes->pdata[index], result);
+    g_ptr_array_remove_index(p->processes, index);
+    deliver(p, job, result);
+}
+
+static void enqueue(pool *p, const ht_job *job)
+{
+    const GList *link = p->waiting.head;
+    while (link && ((const ht_job *)g_queue_peek_head(link->data))->device != job->device)
+        link = link->next;
+    if (!link)
+        g_queue_push_tail(&p->waiting, g_queue_new());
+    g_queue_push_tail(link ? link->data : g_queue_peek_tail(&p->waiting), (void *)job);
+}
+
+/* Each process takes three descriptors, and the usual soft limit is 1024. */
+static void allow_descriptors(unsigned width)
+{
+    struct rlimit limit;
+    rlim_t needed = HT_STREAM_COUNT * (rlim_t)width + 64;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < needed)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){MIN(needed, limit.rlim_max), limit.rlim_max});
+}
+
+bool ht_jobs_run(const ht_job *jobs, size_t count, const ht_schedule *schedule)
+{
+    g_autoptr(GPtrArray) running = g_ptr_array_new();
+    g_autoptr(GPtrArray) processes = g_ptr_array_new_with_free_func((GDestroyNotify)ht_process_free);
+    pool p = {schedule, G_QUEUE_INIT, running, processes, false};
+    allow_descriptors(schedule->width);
+    for (size_t i = 0; i < count; i++)
+        enqueue(&p, &jobs[i]);
+    for (fill(&p); running->len && !p.stopped && !ht_interruption(); fill(&p))
+        collect(&p);
+    g_queue_clear_full(&p.waiting, (GDestroyNotify)g_queue_free);
+    return !p.stopped && !ht_interruption();
+}
+
+static bool keep_result(const ht_job *job G_GNUC_UNUSED, ht_result *result, void *place)
+{
+    *(ht_result **)place = result;
+    return true;
+}
+
+ht_result *ht_job_run(const ht_job *job)
+{
+    ht_result *result = NULL;
+    ht_jobs_run(job, 1, &(ht_schedule){.finished = keep_result, .context = &result});
+    return result;
+}

@@ -1,0 +1,95 @@
+#include "ctest/runner/preflight.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool check_input(const char *pair, ht_error *error)
+{
+    const char *path = strchr(pair, '=') + 1;
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+        return ht_error_set(error, HT_ERROR_INPUT, "cannot read '%s': %s", path, g_strerror(errno));
+    /* Each case's process reads it anew. */
+    return S_ISREG(status.st_mode) ||
+           ht_error_set(error, HT_ERROR_INPUT, "--input takes a regular file, and %s is not one", path);
+}
+
+static bool check_report(const char *path, ht_error *error)
+{
+    if (!path)
+        return true;
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (exists && S_ISDIR(status.st_mode))
+        return ht_error_set(error, HT_ERROR_INPUT, "cannot write %s: %s", path, g_strerror(EISDIR));
+    g_autofree char *folder = g_path_get_dirname(path), *inside = g_strconcat(folder, "/", NULL);
+    return access(exists ? path : inside, W_OK) == 0 ||
+           ht_error_set(error, HT_ERROR_INPUT, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+static bool create_save_folder(const ht_options *options, ht_error *error)
+{
+    const char *folder = options->save;
+    return !folder || (g_mkdir_with_parents(folder, 0777) == 0 && access(folder, W_OK) == 0) ||
+           ht_error_set(error, HT_ERROR_INPUT, "cannot save into %s: %s", folder, g_strerror(errno));
+}
+
+bool ht_check_files(const ht_options *options, ht_error *error)
+{
+    for (const char *const *input = options->inputs; *input; input++)
+        if (!check_input(*input, error))
+            return false;
+    if (options->json && g_strcmp0(options->json, options->junit) == 0)
+        return ht_error_set(error, HT_ERROR_INPUT, "--json and --junit both name %s", options->json);
+    /* The reports may be meant to go into the folder of --save. */
+    return create_save_folder(options, error) && check_report(options->json, error) &&
+           check_report(options->junit, error);
+}
+
+bool ht_check_devices(const ht_options *options, const ht_device_choice *choice, ht_error *error)
+{
+    const char *option = options->check     ? "--check"
+                         : options->inject  ? "--inject"
+                         : options->shuffle ? "--shuffle"
+                                            : NULL;
+    for (unsigned i = 0; option && i < choice->devices->len; i++) {
+        const ht_device_ref *device = choice->devices->pdata[i];
+        if (device->kind != HT_DEVICE_EMULATOR) {
+            ht_error_set(error, HT_ERROR_INPUT, "%s needs the emulator, and cannot work on %s", option,
+                         device->name);
+            return ht_error_hint(error, "use --device emu");
+        }
+    }
+    return true;
+}
+
+/* A body that failed early might have gone on to read it. */
+static bool nobody_used(const ht_report *report, const char *option)
+{
+    for (unsigned i = 0; i < report->results->len; i++) {
+        const ht_result *result = report->results->pdata[i];
+        if (result->unused ? !g_strv_contains((const char *const *)result->unused, option)
+                           : result->status != HT_SKIP && result->cause != HT_CAUSE_MISSING)
+            return false;
+    }
+    return true;
+}
+
+bool ht_check_all_used(const ht_report *report, ht_error *error)
+{
+    /* The case that reads it may be among those that did not run here. */
+    if (report->not_run || report->shard_count > 1)
+        return true;
+    for (unsigned i = 0; i < report->results->len; i++) {
+        char **unused = ((const ht_result *)report->results->pdata[i])->unused;
+        for (char **option = unused; option && *option; option++)
+            if (nobody_used(report, *option))
+                return ht_error_set(error, HT_ERROR_INPUT, "unknown %s: no selected case reads %s",
+                                    g_str_has_prefix(*option, "--set") ? "key" : "input", *option);
+        if (unused)
+            break;
+    }
+    return true;
+}

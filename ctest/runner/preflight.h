@@ -1,0 +1,17 @@
+/* Checks of the options against the files, the devices and the cases that they are meant for. */
+#ifndef CTEST_RUNNER_PREFLIGHT_H
+#define CTEST_RUNNER_PREFLIGHT_H
+
+#include "ctest/cli/command.h"
+#include "ctest/report/result.h"
+
+/* Inputs can be read and reports can be written: a long run should not end in finding that they cannot. */
+bool ht_check_files(const ht_options *options, ht_error *error);
+
+/* Only the emulator can check, shuffle and inject. */
+bool ht_check_devices(const ht_options *options, const ht_device_choice *choice, ht_error *error);
+
+/* After the run: each --set and --input meant something to some case. */
+bool ht_check_all_used(const ht_report *report, ht_error *error);
+
+#endif

@@ -1,0 +1,42 @@
+/* Child processes with a deadline. None outlives its parent, and neither does anything that it started. */
+#ifndef CTEST_RUNNER_PROCESS_H
+#define CTEST_RUNNER_PROCESS_H
+
+#include "ctest/runner/records.h"
+
+#include <hsatest/error.h>
+
+enum { HT_STREAM_OUTPUT, HT_STREAM_CHANNEL, HT_STREAM_EMULATOR, HT_STREAM_COUNT };
+
+typedef struct ht_process {
+    GPid pid;
+    int descriptors[HT_STREAM_COUNT];  /* -1 once closed */
+    GString *streams[HT_STREAM_COUNT]; /* the end of each, if it is very long */
+    double started, deadline, seconds;
+    bool timed_out, ended;
+    int status; /* as from waitpid, if it ended by itself */
+} ht_process;
+
+/* Runs this program again. `argv` starts with the command. Its stdout and stderr share a stream. */
+ht_process *ht_process_start(const char *const *argv, char **environment, double seconds, ht_error *error);
+
+/* Waits until one of them has ended, and returns its index; or -1 at an interruption. */
+int ht_process_wait(ht_process *const *processes, size_t count);
+
+/* Kills it if it still runs. */
+void ht_process_free(ht_process *process);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ht_process, ht_process_free)
+
+/* The records in one of its streams. */
+json_t *ht_process_records(const ht_process *process, unsigned stream);
+
+/* How one that did not time out ended: "was killed by SIGSEGV (Segmentation fault)". Free with g_free. */
+char *ht_process_ending(const ht_process *process);
+
+/* From now on, signals that would end this process are noted for ht_interruption. */
+void ht_catch_interruptions(void);
+
+/* If there was an interruption, ends this process by that signal, as a shell expects. */
+void ht_honour_interruption(void);
+
+#endif

@@ -1,0 +1,65 @@
+/* The command that replays a result. */
+#include "ctest/cli/command.h"
+#include "ctest/runner/outcome.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+#define PLAIN G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=/.,:@%"
+
+char *ht_shell_word(const char *word)
+{
+    if (*word && !word[strspn(word, PLAIN)])
+        return g_strdup(word);
+    g_autofree char *printable = ht_printable(word);
+    if (g_str_equal(printable, word) && !strchr(word, '\t'))
+        return g_shell_quote(word);
+    GString *quoted = g_string_new("$'");
+    for (; *word; word++)
+        g_string_append_printf(quoted, strchr(PLAIN " ", *word) ? "%c" : "\\%03o", (unsigned char)*word);
+    return g_string_free(g_string_append_c(quoted, '\''), FALSE);
+}
+
+static void add(GString *command, const char *option, const char *value)
+{
+    g_autofree char *word = ht_shell_word(value);
+    g_string_append_printf(command, "%s%s", option, word);
+}
+
+static void add_each(GString *command, const char *option, const char *const *values)
+{
+    for (; values && *values; values++)
+        add(command, option, *values);
+}
+
+static char *what_selects(const ht_entry *entry)
+{
+    if (!entry->path)
+        return g_strdup(entry->name);
+    /* A bare name could be taken for an option or a built-in case. */
+    const char *start = *entry->path == '-' || (entry->folder && !strchr(entry->path, '/')) ? "./" : "";
+    return g_strconcat(start, entry->path, entry->folder ? NULL : ":", entry->name, NULL);
+}
+
+char *ht_replay_command(const ht_job *job)
+{
+    GString *command = g_string_new(NULL);
+    g_autofree char *what = what_selects(job->entry);
+    add(command, "", program_invocation_name);
+    add(command, job->bench ? " bench " : " run ", what);
+    if (job->entry->has_variants)
+        g_string_append(command, " --exact");
+    add(command, " --device ", job->device->name);
+    g_string_append_printf(command, " --seed %" PRIu64, job->seed);
+    add_each(command, " --set ", job->settings);
+    add_each(command, " --input ", job->inputs);
+    if (job->timeout)
+        g_string_append_printf(command, " --timeout %g", job->timeout);
+    if (job->inject)
+        add(command, " --inject ", job->inject);
+    if (job->check)
+        add(command, " --check=", job->check);
+    if (job->shuffle)
+        g_string_append(command, " --shuffle");
+    return g_string_free(command, FALSE);
+}

@@ -1,0 +1,263 @@
+#include "ctest/runner/session.h"
+
+#include "ctest/report/baseline.h"
+#include "ctest/report/junit.h"
+#include "ctest/report/terminal.h"
+#include "ctest/runner/preflight.h"
+
+#define SECONDS_TO_FIND_DEVICES 60
+#define FOLDER_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+.@"
+#define MAX_FOLDER_NAME 200
+
+GPtrArray *ht_select_for(const ht_options *options, bool benchmarks, ht_error *error)
+{
+    ht_selection selection = {.what = options->arguments,
+                              .exact = options->exact,
+                              .benchmarks = benchmarks,
+                              .customised = *options->settings || *options->inputs};
+    GPtrArray *entries = ht_select(&selection, error);
+    if (!entries || !options->shard_count)
+        return entries;
+    /* Dealt like cards, since neighbours tend to cost alike. */
+    unsigned kept = 0;
+    for (unsigned i = options->shard - 1; i < entries->len; i += options->shard_count)
+        entries->pdata[kept++] = entries->pdata[i];
+    g_ptr_array_set_size(entries, kept);
+    return entries;
+}
+
+static void free_session(ht_session *session)
+{
+    g_clear_pointer(&session->entries, g_ptr_array_unref);
+    g_clear_pointer(&session->report.choice.devices, g_ptr_array_unref);
+    g_clear_pointer(&session->baseline, ht_baseline_free);
+    g_ptr_array_unref(session->devices);
+    g_ptr_array_unref(session->report.results);
+    g_hash_table_unref(session->folders);
+    g_hash_table_unref(session->unfinished);
+    json_decref(session->report.members);
+    g_free(session->report.host);
+    g_free(session->report.started);
+    g_free(session);
+}
+
+static ht_session *new_session(const char *command, const ht_options *options)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    const char *node = g_getenv("SLURMD_NODENAME");
+    ht_session *session = g_new(ht_session, 1);
+    *session = (ht_session){
+        .options = options,
+        .devices = g_ptr_array_new(),
+        .started = ht_now(),
+        .folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .unfinished = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
+    session->report = (ht_report){
+        .command = command,
+        .seed = options->seed,
+        .host = g_utf8_make_valid(node && *node ? node : g_get_host_name(), -1),
+        .started = g_date_time_format(now, "%FT%TZ"),
+        .shard = options->shard,
+        .shard_count = options->shard_count,
+        .results = g_ptr_array_new_with_free_func((GDestroyNotify)ht_result_free),
+        .members = json_object(),
+    };
+    return session;
+}
+
+static bool prepare(ht_session *session, ht_error *error)
+{
+    const ht_options *options = session->options;
+    session->entries = ht_select_for(options, g_str_equal(session->report.command, "bench"), error);
+    if (!session->entries || !ht_check_files(options, error))
+        return false;
+    if (options->baseline && !(session->baseline = ht_baseline_load(options->baseline, error)))
+        return false;
+    session->strict = session->entries->len == 1 && !options->shard_count;
+    return ht_devices_choose(options->devices, options->inject, SECONDS_TO_FIND_DEVICES,
+                             &session->report.choice, error) &&
+           ht_check_devices(options, &session->report.choice, error);
+}
+
+static void record_missing(ht_session *session, const ht_device_ref *device)
+{
+    const ht_error *problem = &device->problem;
+    ht_result *result = ht_result_new("device", device);
+    result->seed = session->report.seed;
+    ht_result_set(result, HT_FAIL, HT_CAUSE_MISSING, *problem->hint ? "%s (%s)" : "%s%s", problem->message,
+                  problem->hint);
+    ht_session_record(session, result);
+    ht_session_show(session, result);
+}
+
+ht_session *ht_session_open(const char *command, const ht_options *options, ht_error *error)
+{
+    ht_session *session = new_session(command, options);
+    if (!prepare(session, error)) {
+        free_session(session);
+        return NULL;
+    }
+    ht_print_heading(&session->report);
+    const GPtrArray *devices = session->report.choice.devices;
+    for (unsigned i = 0; i < devices->len; i++) {
+        ht_device_ref *device = devices->pdata[i];
+        if (device->missing)
+            record_missing(session, device);
+        else
+            g_ptr_array_add(session->devices, device);
+    }
+    return session;
+}
+
+/* One plain name, whatever the case is called, and never the same for two jobs. */
+static const char *save_folder(ht_session *session, const ht_entry *entry, const ht_device_ref *device)
+{
+    bool several = session->report.choice.devices->len > 1;
+    g_autofree char *stem = g_strdup_printf("%.*s%s%.40s", MAX_FOLDER_NAME, entry->label, several ? "@" : "",
+                                            several ? device->name : "");
+    g_strcanon(g_strdelimit(stem, "/", '.'), FOLDER_CHARACTERS, '_');
+    const char *start = *stem == '.' || *stem == '-' || !*stem ? "_" : "";
+    char *name = g_strconcat(start, stem, NULL);
+    for (unsigned number = 2; g_hash_table_contains(session->folders, name); number++) {
+        g_free(name);
+        name = g_strdup_printf("%s%s-%u", start, stem, number);
+    }
+    char *path = g_build_filename(session->options->save, name, NULL);
+    g_hash_table_insert(session->folders, name, path);
+    return path;
+}
+
+static char *job_key(const char *label, const ht_device_ref *device)
+{
+    g_autofree char *name = g_utf8_make_valid(label, -1);
+    return g_strconcat(device->name, "\n", name, NULL);
+}
+
+ht_job ht_session_job(ht_session *session, const ht_entry *entry, const ht_device_ref *device)
+{
+    const ht_options *options = session->options;
+    g_hash_table_add(session->unfinished, job_key(entry->label, device));
+    return (ht_job){
+        .entry = entry,
+        .device = device,
+        .seed = options->seed,
+        .timeout = options->timeout,
+        .settings = options->settings,
+        .inputs = options->inputs,
+        .strict = session->strict,
+        .save = options->save ? save_folder(session, entry, device) : NULL,
+        .inject = options->inject,
+        .check = options->check,
+        .shuffle = options->shuffle,
+    };
+}
+
+GArray *ht_session_jobs(ht_session *session)
+{
+    GArray *jobs = g_array_new(FALSE, FALSE, sizeof(ht_job));
+    for (unsigned i = 0; i < session->entries->len; i++) {
+        for (unsigned k = 0; k < session->devices->len; k++) {
+            ht_job job = ht_session_job(session, session->entries->pdata[i], session->devices->pdata[k]);
+            g_array_append_val(jobs, job);
+        }
+    }
+    return jobs;
+}
+
+void ht_session_record(ht_session *session, ht_result *result)
+{
+    g_autofree char *key = job_key(result->name, result->device);
+    g_hash_table_remove(session->unfinished, key);
+    ht_baseline_apply(session->baseline, result);
+    g_ptr_array_add(session->report.results, result);
+}
+
+bool ht_session_repeat(ht_session *session, ht_result *recorded, ht_result *repeat)
+{
+    ht_baseline_apply(session->baseline, repeat);
+    return ht_result_absorb(recorded, repeat);
+}
+
+void ht_session_show(ht_session *session, const ht_result *result)
+{
+    ht_print_result(&session->report, result, session->options->verbose);
+}
+
+typedef struct ordering {
+    GHashTable *places; /* of each label in the selection, from 1 */
+    GPtrArray *devices;
+} ordering;
+
+static int compare_results(const void *first, const void *second, void *context)
+{
+    const ordering *order = context;
+    const ht_result *a = *(ht_result *const *)first, *b = *(ht_result *const *)second;
+    int by_case = GPOINTER_TO_INT(g_hash_table_lookup(order->places, a->name)) -
+                  GPOINTER_TO_INT(g_hash_table_lookup(order->places, b->name));
+    if (by_case)
+        return by_case;
+    unsigned a_place = 0, b_place = 0;
+    g_ptr_array_find(order->devices, a->device, &a_place);
+    g_ptr_array_find(order->devices, b->device, &b_place);
+    return (int)a_place - (int)b_place;
+}
+
+/* A report does not depend on the order in which processes happened to end. */
+static void sort_results(ht_session *session)
+{
+    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < session->entries->len; i++)
+        g_hash_table_insert(places, g_utf8_make_valid(((ht_entry *)session->entries->pdata[i])->label, -1),
+                            GINT_TO_POINTER(i + 1));
+    g_ptr_array_sort_with_data(session->report.results, compare_results,
+                               &(ordering){places, session->report.choice.devices});
+}
+
+static int exit_status(const ht_report *report)
+{
+    int status = report->interrupted ? HT_EXIT_FAILED : HT_EXIT_SKIPPED;
+    for (unsigned i = 0; i < report->results->len; i++) {
+        const ht_result *result = report->results->pdata[i];
+        if (result->status == HT_FAIL && result->cause == HT_CAUSE_INPUT)
+            return HT_EXIT_USAGE;
+        if (ht_status_is_bad(result->status))
+            status = HT_EXIT_FAILED;
+        else if (result->status != HT_SKIP && status == HT_EXIT_SKIPPED)
+            status = HT_EXIT_PASSED;
+    }
+    return status;
+}
+
+static bool save_reports(const ht_session *session)
+{
+    const ht_options *options = session->options;
+    ht_error error;
+    bool json_saved = !options->json || ht_report_save(options->json, &session->report, &error);
+    if (!json_saved)
+        ht_complain(&error);
+    bool junit_saved = !options->junit || ht_junit_save(options->junit, &session->report, &error);
+    if (!junit_saved)
+        ht_complain(&error);
+    return json_saved && junit_saved;
+}
+
+int ht_session_close(ht_session *session)
+{
+    ht_report *report = &session->report;
+    report->seconds = ht_now() - session->started;
+    report->interrupted = ht_interruption();
+    report->not_run = g_hash_table_size(session->unfinished);
+    sort_results(session);
+    int status = exit_status(report);
+    /* After bad input alone, its one line says all there is to say. */
+    if (status != HT_EXIT_USAGE || report->results->len > 1)
+        ht_print_summary(report);
+    ht_error error;
+    if (!ht_check_all_used(report, &error))
+        status = ht_complain(&error);
+    if (!save_reports(session) && status != HT_EXIT_USAGE)
+        status = HT_EXIT_FAILED;
+    free_session(session);
+    return status;
+}

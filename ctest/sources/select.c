@@ -1,0 +1,134 @@
+/* From the WHAT arguments to a list of cases. */
+#include "ctest/sources/files.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+
+typedef struct selector {
+    const ht_selection *selection;
+    GPtrArray *chosen;
+    GHashTable *by_identity, *labels;
+} selector;
+
+static char *identity_of(const ht_entry *entry)
+{
+    char *real = entry->path ? realpath(entry->path, NULL) : NULL;
+    char *identity = g_strconcat(real ? real : "", "\n", entry->name, NULL);
+    free(real);
+    return identity;
+}
+
+static void choose(selector *state, ht_entry *entry, bool asked_for)
+{
+    char *identity = identity_of(entry);
+    ht_entry *earlier = g_hash_table_lookup(state->by_identity, identity);
+    entry = earlier ? earlier : entry;
+    g_hash_table_insert(state->by_identity, identity, entry);
+    entry->asked_for |= asked_for;
+    if (earlier)
+        return;
+    /* Reports tell results apart by label, and two files may use one name. */
+    if (entry->path && g_hash_table_contains(state->labels, entry->label))
+        entry->label = entry->folder ? entry->path : g_strconcat(entry->path, ":", entry->name, NULL);
+    g_hash_table_add(state->labels, (char *)entry->label);
+    g_ptr_array_add(state->chosen, entry);
+}
+
+/* What follows "GROUP/" in `name`, or NULL if it is not below that group. */
+static const char *below(const char *name, const char *group)
+{
+    size_t length = strlen(group);
+    length -= length && group[length - 1] == '/';
+    return length && strncmp(name, group, length) == 0 && name[length] == '/' ? name + length + 1 : NULL;
+}
+
+static bool glob_matches(const char *pattern, const char *name)
+{
+    return strpbrk(pattern, "*?[") && fnmatch(pattern, name, FNM_LEADING_DIR) == 0;
+}
+
+/* Whether a case comes along when something above it is named. */
+static bool comes_along(const ht_selection *selection, const ht_entry *entry)
+{
+    return (!entry->benchmark || selection->benchmarks) && !(entry->rounds && selection->customised);
+}
+
+static ht_entry *find_label(const GPtrArray *entries, const char *label)
+{
+    for (unsigned i = 0; i < entries->len; i++)
+        if (g_str_equal(((ht_entry *)entries->pdata[i])->label, label))
+            return entries->pdata[i];
+    return NULL;
+}
+
+/* A NULL pattern matches everything. Returns whether anything matched. */
+static bool choose_matches(selector *state, const GPtrArray *entries, const char *pattern)
+{
+    const ht_selection *selection = state->selection;
+    ht_entry *named = pattern ? find_label(entries, pattern) : NULL;
+    if (named)
+        choose(state, named, true);
+    if (pattern && (selection->exact || (named && selection->customised)))
+        return named;
+
+    bool matched = named;
+    for (unsigned i = 0; i < entries->len; i++) {
+        ht_entry *entry = entries->pdata[i];
+        const char *rest = pattern ? below(entry->label, pattern) : NULL;
+        if (pattern && !rest && (named || !glob_matches(pattern, entry->label)))
+            continue;
+        if (!comes_along(selection, entry) && !(named && named->benchmark))
+            continue;
+        const char *in_group = rest && entry->base ? below(entry->base, pattern) : rest;
+        choose(state, entry, rest && (named || (in_group && !strchr(in_group, '/'))));
+        matched = true;
+    }
+    return matched;
+}
+
+static bool choose_in_path(selector *state, const char *path, const char *pattern, ht_error *error)
+{
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    if (!ht_path_load(path, state->selection->exact ? pattern : NULL, entries, error))
+        return false;
+    if (choose_matches(state, entries, pattern))
+        return true;
+    if (pattern)
+        return ht_error_set(error, HT_ERROR_INPUT, "unknown case '%s' in %s", pattern, path);
+    ht_error_set(error, HT_ERROR_INPUT, "%s holds no case", path);
+    return g_file_test(path, G_FILE_TEST_IS_DIR) && ht_error_hint(error, "a case folder has a params.txt");
+}
+
+static bool choose_what(selector *state, const GPtrArray *builtins, const char *what, ht_error *error)
+{
+    bool exists = g_file_test(what, G_FILE_TEST_EXISTS);
+    if (!(exists && g_str_has_suffix(what, "/")) && choose_matches(state, builtins, what))
+        return true;
+    if (exists)
+        return choose_in_path(state, what, NULL, error);
+    const char *pattern;
+    g_autofree char *path = ht_split_what(what, &pattern);
+    if (path)
+        return choose_in_path(state, path, pattern, error);
+    ht_error_set(error, HT_ERROR_INPUT, "unknown case '%s': no case, file or folder has that name", what);
+    return ht_error_hint(error, "'hsatest list' names the cases");
+}
+
+GPtrArray *ht_select(const ht_selection *selection, ht_error *error)
+{
+    const GPtrArray *builtins = ht_builtin_entries(error);
+    if (!builtins)
+        return NULL;
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    g_autoptr(GHashTable) by_identity = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) labels = g_hash_table_new(g_str_hash, g_str_equal);
+    selector state = {selection, chosen, by_identity, labels};
+    if (!*selection->what && !choose_matches(&state, builtins, NULL)) {
+        ht_error_set(error, HT_ERROR_INPUT, "this program has no built-in case");
+        return NULL;
+    }
+    for (const char *const *what = selection->what; *what; what++)
+        if (!choose_what(&state, builtins, *what, error))
+            return NULL;
+    return g_steal_pointer(&chosen);
+}
