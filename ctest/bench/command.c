@@ -111,6 +111,7 @@ static bool tune_job(ht_session *session, const timed_job *original)
         g_ptr_array_add(lists, g_strv_builder_end(settings));
         ht_job job = original->job;
         job.settings = lists->pdata[i];
+        job.save = NULL;
         g_array_append_val(jobs, job);
     }
     g_autoptr(GArray) tried = g_array_new(FALSE, FALSE, sizeof(timed_job));

@@ -94,6 +94,10 @@ static int answer(void)
 /* A process that is stuck in the driver cannot be killed, and so cannot be waited for either. */
 static void *watch(void *deadline)
 {
+    /* The main thread waits for signals. */
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
     while (ht_now() < *(double *)deadline)
         g_usleep((gulong)MAX((*(double *)deadline - ht_now()) * G_USEC_PER_SEC, 1));
     _exit(answer());

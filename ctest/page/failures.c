@@ -23,7 +23,7 @@ static char *find_saved_folder(const ht_row *row, const char *saved)
 /* Where it is wrong comes first, then what the device gave. */
 static int rank(const char *name)
 {
-    return strstr(name, ".diff") ? 0 : strstr(name, ".actual") ? 1 : 2;
+    return strstr(name, ".mismatch.") ? 0 : strstr(name, ".actual") ? 1 : 2;
 }
 
 static int most_telling_first(const void *a, const void *b)
