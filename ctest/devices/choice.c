@@ -66,6 +66,18 @@ static bool parse_spec(const char *text, spec *parsed, ht_error *error)
     return (g_str_equal(kind, "gpu") && (!rest || parse_index(rest, &parsed->index))) || refuse(text, error);
 }
 
+/* CTest's resource groups give a test its GPU as "id:N,slots:1". */
+static bool narrow_to_assigned_gpu(spec *wanted, ht_error *error)
+{
+    const char *assigned = g_getenv("CTEST_RESOURCE_GROUP_0_GPUS");
+    if (!assigned || wanted->index != EVERY || (wanted->kind != HT_DEVICE_GPU && wanted->gpu_count < 2))
+        return true;
+    g_autofree char *id = g_strndup(assigned, strcspn(assigned, ","));
+    return (g_str_has_prefix(id, "id:") && parse_index(id + strlen("id:"), &wanted->index)) ||
+           ht_error_set(error, HT_ERROR_INPUT,
+                        "CTest assigned the GPU '%s', but an id must be the N of gpu:N", id);
+}
+
 static void name_device(const spec *wanted, int index, ht_device_ref *device)
 {
     static const char *const kinds[] = {
@@ -154,7 +166,7 @@ bool ht_devices_choose(const char *const *specs, const char *inject, double seco
     size_t count = g_strv_length((char **)specs);
     g_autofree spec *wanted = g_new(spec, count);
     for (size_t i = 0; i < count; i++) {
-        if (!parse_spec(specs[i], &wanted[i], error))
+        if (!parse_spec(specs[i], &wanted[i], error) || !narrow_to_assigned_gpu(&wanted[i], error))
             return false;
         if (inject && wanted[i].kind == HT_DEVICE_EMULATOR &&
             !ht_fault_parse(inject, wanted[i].gpu_count, &(ht_fault_plan){0}, error))

@@ -118,6 +118,8 @@ static bool set_launch_key(ht_section *section, const char *kind, const char *ke
         return read_flag(value, &section->expect_failure, error);
     if (is(key, "dimensions"))
         return read_number(value, "a number of dimensions", 1, 3, &section->dimensions, error);
+    if (is(key, "dynamic_local_size"))
+        return read_number(value, "a number of bytes", 0, UINT32_MAX, &section->dynamic_local_size, error);
     if (is(key, "global_size"))
         return read_triple(value, UINT32_MAX, section->global_size, error);
     if (is(key, "local_size")) {

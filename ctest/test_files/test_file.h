@@ -15,6 +15,7 @@ typedef struct ht_section {
     unsigned dimensions;
     uint64_t global_size[3], local_size[3], global_offset[3];
     bool has_local_size;
+    unsigned dynamic_local_size;
     GPtrArray *inputs, *outputs; /* of ht_test_argument, by index; NULL where there is none */
     bool needs_images;
 } ht_section;

@@ -1,0 +1,123 @@
+/* Users' C files: compiled into a library through the cache, and loaded. */
+#include "ctest/cli/compiler_log.h"
+#include "ctest/kernels/compiler.h"
+#include "ctest/kernels/source.h"
+#include "ctest/runner/environment.h"
+#include "ctest/sources/source.h"
+#include "util/file.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static bool add_words(GStrvBuilder *command, const char *variable, guint skip, ht_error *error)
+{
+    g_auto(GStrv) words = ht_options_split(g_getenv(variable), error);
+    if (!words)
+        return ht_error_prefix(error, "%s", variable);
+    g_strv_builder_addv(command, (const char **)words + MIN(skip, g_strv_length(words)));
+    return true;
+}
+
+static char *find_compiler(ht_error *error)
+{
+    static const char *const usual[] = {"cc", "gcc", "clang"};
+    g_auto(GStrv) chosen = ht_options_split(g_getenv("CC"), NULL);
+    char *path = NULL;
+    if (chosen && *chosen) {
+        if (!(path = g_find_program_in_path(*chosen)))
+            ht_error_set(error, HT_ERROR_SYSTEM, "CC names %s, which is not installed", *chosen);
+    } else {
+        for (size_t i = 0; i < G_N_ELEMENTS(usual) && !path; i++)
+            path = g_find_program_in_path(usual[i]);
+        if (!path)
+            ht_error_set(error, HT_ERROR_SYSTEM, "no C compiler is installed");
+    }
+    if (!path)
+        ht_error_hint(error, "install gcc and libc6-dev, or set CC");
+    return path;
+}
+
+/* Our headers are found from our library, so that a tree can be moved. A build tree has them in ../include.
+ */
+static char *find_headers(ht_error *error)
+{
+    static const char *const places[] = {"../include", HSATEST_INCLUDE_FROM_LIB};
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *folder = g_canonicalize_filename(places[i], ht_library_folder());
+        g_autofree char *header = g_build_filename(folder, "hsatest", "case.h", NULL);
+        if (g_file_test(header, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&folder);
+    }
+    ht_error_set(error, HT_ERROR_SYSTEM, "hsatest's headers are not in %s/" HSATEST_INCLUDE_FROM_LIB,
+                 ht_library_folder());
+    return NULL;
+}
+
+/* hsatest's own libraries are not named: the process that loads the result has them already. */
+static char **command_for(const char *path, ht_error *error)
+{
+    g_autofree char *compiler = find_compiler(error);
+    g_autofree char *headers = compiler ? find_headers(error) : NULL;
+    if (!headers)
+        return NULL;
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_strv_builder_add(command, compiler);
+    if (!add_words(command, "CC", 1, error))
+        return NULL;
+    g_strv_builder_add_many(command, "-shared", "-fPIC", "-pthread", "-O2", "-g1", "-ffp-contract=off",
+                            "-Werror=implicit-function-declaration", "-Werror=int-conversion",
+                            "-Werror=incompatible-pointer-types", "-I", headers, NULL);
+    if (g_getenv("ROCM_PATH")) {
+        g_autofree char *rocm_headers = g_build_filename(g_getenv("ROCM_PATH"), "include", NULL);
+        g_strv_builder_add_many(command, "-idirafter", rocm_headers, NULL);
+    }
+    g_autofree char *file = g_strconcat(*path == '-' || *path == '@' ? "./" : "", path, NULL);
+    g_strv_builder_add_many(command, "-idirafter", HSATEST_ROCR_INCLUDE, "-x", "c", file, "-x", "none", NULL);
+    if (!add_words(command, "HSATEST_CFLAGS", 0, error))
+        return NULL;
+    g_strv_builder_add(command, "-lm");
+    return g_strv_builder_end(command);
+}
+
+static GBytes *compile(const char *path, ht_error *error)
+{
+    g_autofree char *text = ht_text_load(path, HT_MAX_SOURCE_BYTES, error);
+    g_auto(GStrv) command = text ? command_for(path, error) : NULL;
+    if (!command)
+        return NULL;
+    g_autofree char *log = NULL;
+    ht_compiler_job job = {(const char *const *)command, .identity = HSATEST_VERSION,
+                           .inputs = HT_INPUTS_INCLUDED};
+    GBytes *library = ht_compiler_run(&job, &log, error);
+    ht_show_compiler_log(log);
+    return library;
+}
+
+/* From memory, because a cache may be on a file system that forbids execution, or may not exist. */
+static bool load(const char *path, const char *only G_GNUC_UNUSED, GPtrArray *entries, ht_error *error)
+{
+    g_autoptr(GBytes) library = compile(path, error);
+    if (!library)
+        return false;
+    gsize size;
+    const void *bytes = g_bytes_get_data(library, &size);
+    /* It stays open: the loader would take a later file with the same number for this one. */
+    int file = memfd_create("hsatest-case", MFD_CLOEXEC);
+    if (file < 0 || write(file, bytes, size) != (ssize_t)size)
+        return ht_error_set(error, HT_ERROR_SYSTEM, "cannot load %s: %s", path, g_strerror(errno));
+    char name[64];
+    snprintf(name, sizeof name, "/proc/self/fd/%d", file);
+    return ht_library_load(name, path, entries, error);
+}
+
+/* A file that cannot be read counts, so that the reason is reported. */
+static bool has_cases(const char *path)
+{
+    g_autofree char *text = ht_text_load(path, HT_MAX_SOURCE_BYTES, NULL);
+    return !text || strstr(text, "HT_CASE");
+}
+
+static const ht_source c_files = {(const char *const[]){".c", NULL}, has_cases, load};
+HT_SOURCE(c_files)
