@@ -83,7 +83,7 @@ static void deliver(pool *p, const ht_job *job, ht_result *result)
 {
     result->seed = job->seed;
     if (result->status != HT_SKIP)
-        result->replay = ht_replay_command(job);
+        result->replay = ht_replay_command(job->bench ? "bench" : "run", job);
     p->stopped |= !p->schedule->finished(job, result, p->schedule->context);
 }
 

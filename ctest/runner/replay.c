@@ -41,12 +41,13 @@ static char *what_selects(const ht_entry *entry)
     return g_strconcat(start, entry->path, entry->folder ? NULL : ":", entry->name, NULL);
 }
 
-char *ht_replay_command(const ht_job *job)
+char *ht_replay_command(const char *subcommand, const ht_job *job)
 {
     GString *command = g_string_new(NULL);
     g_autofree char *what = what_selects(job->entry);
     add(command, "", program_invocation_name);
-    add(command, job->bench ? " bench " : " run ", what);
+    add(command, " ", subcommand);
+    add(command, " ", what);
     if (job->entry->has_variants)
         g_string_append(command, " --exact");
     add(command, " --device ", job->device->name);

@@ -1,0 +1,108 @@
+#include "ctest/audit/matrix.h"
+
+#include "ctest/cli/command.h"
+
+#include <stdio.h>
+
+static const struct {
+    char mark;
+    const char *name, *meaning;
+} cells[HT_CELL_COUNT] = {
+    [HT_CELL_NOT_APPLICABLE] = {' ', "not-applicable", "does not apply"},
+    [HT_CELL_NOT_TRIED] = {'?', "not-tried", "not tried"},
+    [HT_CELL_NOT_FIRED] = {'.', "not-fired", "did not fire in the case's own work"},
+    [HT_CELL_MISSED] = {'o', "missed", "fired unnoticed"},
+    [HT_CELL_STOPPED] = {'x', "stopped", "caught by an error, a deadline or a guard"},
+    [HT_CELL_CAUGHT] = {'X', "caught", "caught by the case's own check"},
+};
+
+ht_cell ht_cell_of(const ht_result *result, ht_fault fault)
+{
+    if (!(result->fired & 1u << fault))
+        return HT_CELL_NOT_FIRED;
+    if (!result->failures || result->status == HT_XFAIL)
+        return HT_CELL_MISSED;
+    return result->cause == HT_CAUSE_CHECK ? HT_CELL_CAUGHT : HT_CELL_STOPPED;
+}
+
+bool ht_row_can_fail(const ht_audit_row *row)
+{
+    for (ht_fault fault = 0; fault < HT_FAULT_COUNT; fault++)
+        if (row->cells[fault] == HT_CELL_CAUGHT ||
+            (row->cells[fault] == HT_CELL_STOPPED && !row->clean->launched))
+            return true;
+    return false;
+}
+
+ht_cell ht_column_best(const ht_matrix *matrix, ht_fault fault)
+{
+    ht_cell best = HT_CELL_NOT_APPLICABLE;
+    for (size_t i = 0; i < matrix->count; i++)
+        best = MAX(best, matrix->rows[i].cells[fault]);
+    return best;
+}
+
+json_t *ht_row_json(const ht_audit_row *row)
+{
+    json_t *object = json_object();
+    for (ht_fault fault = 0; fault < HT_FAULT_COUNT; fault++)
+        if (row->cells[fault] != HT_CELL_NOT_APPLICABLE)
+            json_object_set_new(object, ht_fault_describe(fault)->name,
+                                json_string(cells[row->cells[fault]].name));
+    return object;
+}
+
+json_t *ht_columns_json(const ht_matrix *matrix)
+{
+    ht_audit_row best = {0};
+    for (ht_fault fault = 0; fault < HT_FAULT_COUNT; fault++)
+        best.cells[fault] = ht_column_best(matrix, fault);
+    return ht_row_json(&best);
+}
+
+/* Each fault's name stands at the head of its column, one to a line. */
+static void print_heading(const ht_matrix *matrix, const ht_fault *columns, unsigned count)
+{
+    for (unsigned column = 0; column < count; column++) {
+        for (unsigned i = 0; i < column; i++)
+            fputs("| ", stdout);
+        ht_cell best = ht_column_best(matrix, columns[column]);
+        printf("%s%s\n", ht_fault_describe(columns[column])->name,
+               best >= HT_CELL_STOPPED || best == HT_CELL_NOT_TRIED ? "" : " (caught by no case)");
+    }
+}
+
+static const char *remark(const ht_audit_row *row)
+{
+    if (row->clean->status != HT_PASS)
+        return row->clean->status == HT_SKIP ? " (skipped)" : " (does not pass without a fault)";
+    if (!row->clean->activities)
+        return " (never reaches the device)";
+    return ht_row_can_fail(row) ? "" : " (no fault fails it)";
+}
+
+static void print_row(const ht_audit_row *row, const ht_fault *columns, unsigned count, bool name_device)
+{
+    for (unsigned column = 0; column < count; column++)
+        printf("%c ", cells[row->cells[columns[column]]].mark);
+    g_autofree char *name = ht_printable(row->clean->name);
+    printf("%s%s%s%s\n", name, name_device ? " on " : "", name_device ? row->job.device->name : "",
+           remark(row));
+}
+
+void ht_matrix_print(const ht_matrix *matrix, bool name_devices)
+{
+    ht_fault columns[HT_FAULT_COUNT];
+    unsigned count = 0;
+    for (ht_fault fault = 0; fault < HT_FAULT_COUNT; fault++)
+        if (ht_column_best(matrix, fault) != HT_CELL_NOT_APPLICABLE)
+            columns[count++] = fault;
+    putchar('\n');
+    print_heading(matrix, columns, count);
+    for (size_t i = 0; i < matrix->count; i++)
+        if (matrix->rows[i].clean)
+            print_row(&matrix->rows[i], columns, count, name_devices);
+    putchar('\n');
+    for (ht_cell cell = HT_CELL_COUNT - 1; count && cell > HT_CELL_NOT_APPLICABLE; cell--)
+        printf("%c  %s\n", cells[cell].mark, cells[cell].meaning);
+}
