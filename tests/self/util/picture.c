@@ -1,0 +1,207 @@
+#include "arrays.h"
+
+#include "util/file.h"
+
+#include <png.h>
+#include <zlib.h>
+
+#include <jpeglib.h>
+
+enum { HEIGHT = 11, WIDTH = 13 };
+
+typedef struct png_kind {
+    int colour, depth, channels;
+} png_kind;
+
+static const png_kind png_kinds[] = {
+    {PNG_COLOR_TYPE_GRAY, 1, 1},        {PNG_COLOR_TYPE_GRAY, 2, 1},       {PNG_COLOR_TYPE_GRAY, 4, 1},
+    {PNG_COLOR_TYPE_GRAY, 8, 1},        {PNG_COLOR_TYPE_GRAY, 16, 1},      {PNG_COLOR_TYPE_GRAY_ALPHA, 8, 2},
+    {PNG_COLOR_TYPE_GRAY_ALPHA, 16, 2}, {PNG_COLOR_TYPE_RGB, 8, 3},        {PNG_COLOR_TYPE_RGB, 16, 3},
+    {PNG_COLOR_TYPE_RGB_ALPHA, 8, 4},   {PNG_COLOR_TYPE_RGB_ALPHA, 16, 4}, {PNG_COLOR_TYPE_PALETTE, 4, 1},
+    {PNG_COLOR_TYPE_PALETTE, 8, 1},
+};
+
+static unsigned sample(png_kind kind, size_t pixel, size_t channel)
+{
+    return ht_random(pixel, channel) % (1U << kind.depth);
+}
+
+static png_color palette_entry(unsigned index)
+{
+    return (png_color){index * 7, 255 - index, index * 31};
+}
+
+static double grey_by_the_rule(png_kind kind, size_t pixel)
+{
+    if (kind.colour == PNG_COLOR_TYPE_PALETTE) {
+        png_color entry = palette_entry(sample(kind, pixel, 0));
+        return 0.299 * entry.red + 0.587 * entry.green + 0.114 * entry.blue;
+    }
+    double level = sample(kind, pixel, 0);
+    if (kind.channels >= 3)
+        level = 0.299 * level + 0.587 * sample(kind, pixel, 1) + 0.114 * sample(kind, pixel, 2);
+    return level * 255 / ((1 << kind.depth) - 1);
+}
+
+static void write_png(png_kind kind, int interlace, size_t height, size_t width)
+{
+    png_byte bytes[HEIGHT][WIDTH * 8], *rows[HEIGHT];
+    for (size_t y = 0; y < height; y++) {
+        png_byte *next = rows[y] = bytes[y];
+        for (size_t i = 0; i < width * kind.channels; i++) {
+            unsigned value = sample(kind, y * width + i / kind.channels, i % kind.channels);
+            if (kind.depth == 16)
+                *next++ = value >> 8;
+            *next++ = value;
+        }
+    }
+    FILE *stream = fopen("a.png", "wb");
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
+    png_infop info = png_create_info_struct(png);
+    png_init_io(png, stream);
+    png_set_IHDR(png, info, width, height, kind.depth, kind.colour, interlace, 0, 0);
+    png_set_gAMA(png, info, 1.0);
+    if (kind.colour == PNG_COLOR_TYPE_PALETTE) {
+        png_color palette[256];
+        for (unsigned i = 0; i < 256; i++)
+            palette[i] = palette_entry(i);
+        png_set_PLTE(png, info, palette, 1 << kind.depth);
+        png_set_tRNS(png, info, (png_byte[]){0, 128}, 2, NULL);
+    }
+    png_set_rows(png, info, rows);
+    png_write_png(png, info, PNG_TRANSFORM_PACKING, NULL);
+    png_destroy_write_struct(&png, &info);
+    fclose(stream);
+}
+
+TEST_LOOP(every_kind_of_png_becomes_grey_by_the_rule, G_N_ELEMENTS(png_kinds))
+{
+    /* In a small picture, some of the interlaced passes are empty. */
+    static const size_t shapes[][2] = {{HEIGHT, WIDTH}, {1, 1}, {5, 1}, {2, 3}};
+    for (size_t round = 0; round < 2 * G_N_ELEMENTS(shapes); round++) {
+        size_t height = shapes[round / 2][0], width = shapes[round / 2][1];
+        write_png(png_kinds[_i], round % 2, height, width);
+        ht_array *grey = loaded("a.png");
+        ck_assert(ht_shape_equal(grey->shape, HT_SHAPE(height, width)));
+        for (size_t i = 0; i < grey->count; i++)
+            ck_assert_double_eq_tol(ht_u8(grey)[i], grey_by_the_rule(png_kinds[_i], i), 0.500001);
+    }
+}
+
+/* A flat colour, which JPEG keeps to within a level. */
+static void write_jpeg(J_COLOR_SPACE space, int channels, const JSAMPLE *colour, bool progressive)
+{
+    struct jpeg_error_mgr errors;
+    struct jpeg_compress_struct jpeg = {.err = jpeg_std_error(&errors)};
+    FILE *stream = fopen("a.jpg", "wb");
+    jpeg_create_compress(&jpeg);
+    jpeg_stdio_dest(&jpeg, stream);
+    jpeg.image_height = HEIGHT;
+    jpeg.image_width = WIDTH;
+    jpeg.input_components = channels;
+    jpeg.in_color_space = space;
+    jpeg_set_defaults(&jpeg);
+    jpeg_set_quality(&jpeg, 100, TRUE);
+    if (progressive)
+        jpeg_simple_progression(&jpeg);
+    jpeg_start_compress(&jpeg, TRUE);
+    JSAMPLE row[WIDTH * 4];
+    for (int i = 0; i < WIDTH * channels; i++)
+        row[i] = colour[i % channels];
+    for (int y = 0; y < HEIGHT; y++)
+        jpeg_write_scanlines(&jpeg, (JSAMPROW[]){row}, 1);
+    jpeg_finish_compress(&jpeg);
+    jpeg_destroy_compress(&jpeg);
+    fclose(stream);
+}
+
+TEST_LOOP(every_kind_of_jpeg_becomes_grey_by_the_rule, 6)
+{
+    static const struct {
+        J_COLOR_SPACE space;
+        int channels;
+        double grey;
+    } kinds[] = {{JCS_GRAYSCALE, 1, 200}, {JCS_RGB, 3, 124.2}, {JCS_CMYK, 4, 124.2 * 0.4}};
+    write_jpeg(kinds[_i / 2].space, kinds[_i / 2].channels, (JSAMPLE[]){200, 100, 50, 102}, _i % 2);
+    ht_array *grey = loaded("a.jpg");
+    ck_assert(ht_shape_equal(grey->shape, HT_SHAPE(HEIGHT, WIDTH)));
+    ck_assert_double_eq_tol(ht_u8(grey)[grey->count - 1], kinds[_i / 2].grey, 1.5);
+}
+
+static GString *sample_file(bool is_png)
+{
+    if (is_png)
+        write_png(png_kinds[7], PNG_INTERLACE_NONE, HEIGHT, WIDTH);
+    else
+        write_jpeg(JCS_RGB, 3, (JSAMPLE[]){200, 100, 50}, false);
+    return ht_file_read(is_png ? "a.png" : "a.jpg", 1 << 20, NULL);
+}
+
+TEST_LOOP(a_picture_cut_anywhere_is_refused, 2)
+{
+    g_autoptr(GString) file = sample_file(_i);
+    for (size_t size = 4; size < file->len; size++) {
+        g_autofree void *start = g_memdup2(file->str, size);
+        assert_refused(ht_array_decode(start, size, &error), "damaged");
+    }
+}
+
+TEST(a_png_with_a_changed_byte_is_refused)
+{
+    g_autoptr(GString) file = sample_file(true);
+    file->str[file->len / 2] ^= 1;
+    assert_refused(ht_array_decode(file->str, file->len, &error), "damaged PNG");
+}
+
+static ht_array *decode_claiming(bool is_png, uint32_t side, ht_error *error)
+{
+    g_autoptr(GString) file = sample_file(is_png);
+    if (is_png) {
+        png_byte *chunk = (png_byte *)file->str + 12;
+        png_save_uint_32(chunk + 4, side);
+        png_save_uint_32(chunk + 8, side);
+        png_save_uint_32(chunk + 17, crc32(0, chunk, 17));
+    } else {
+        png_byte *frame = memmem(file->str, file->len, "\xff\xc0", 2);
+        png_save_uint_16(frame + 5, side);
+        png_save_uint_16(frame + 7, side);
+    }
+    return ht_array_decode(file->str, file->len, error);
+}
+
+TEST_LOOP(an_enormous_header_is_refused_before_decoding, 2)
+{
+    assert_refused(decode_claiming(_i, _i ? 2000000000 : 65000, &error), "too large: its header claims");
+    assert_refused(decode_claiming(_i, 16000, &error), "claims 16000 x 16000 pixels");
+}
+
+static void assert_drawn_as(ht_type type, const double values[3], const uint8_t levels[3])
+{
+    ht_array *array = generated(type, HT_SHAPE(1, 3), ht_constant(0));
+    for (size_t i = 0; i < 3; i++)
+        ht_array_set(array, i, values[i]);
+    ck_assert(ht_picture_save("a.png", array, NULL));
+    ck_assert_mem_eq(loaded("a.png")->data, levels, 3);
+}
+
+TEST(values_are_scaled_to_grey_levels)
+{
+    assert_drawn_as(HT_U32, (double[]){0, 7, 200}, (uint8_t[]){0, 7, 200});
+    assert_drawn_as(HT_U32, (double[]){0, 400, 1000}, (uint8_t[]){0, 102, 255});
+    assert_drawn_as(HT_I32, (double[]){-163200, 0, 163200}, (uint8_t[]){1, 128, 255});
+    assert_drawn_as(HT_F32, (double[]){NAN, 0.5, INFINITY}, (uint8_t[]){0, 255, 255});
+}
+
+TEST_LOOP(one_wrong_element_is_visible_in_an_array_of_any_shape, 5)
+{
+    const ht_shape shapes[] = {HT_SHAPE(1), HT_SHAPE(17, 67), HT_SHAPE(300001), HT_SHAPE(9, 11, 4),
+                               HT_SHAPE(50, 4500)};
+    ht_array *expected = generated(HT_U8, shapes[_i], ht_constant(0)), *actual = copy_of(expected);
+    ht_u8(actual)[actual->count - 1] = 1;
+    ck_assert(ht_mismatch_picture_save("a.png", &(ht_comparison){.name = "out", actual, expected}, NULL));
+
+    ht_array *grey = loaded("a.png");
+    const uint8_t red = 76, *first = memchr(grey->data, red, grey->bytes);
+    ck_assert_ptr_nonnull(first);
+    ck_assert(actual->count == 1 || first > ht_u8(grey) + grey->count / 2);
+}
