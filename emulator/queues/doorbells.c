@@ -15,7 +15,7 @@
 static struct {
     pthread_mutex_t lock;
     emu_queue *queues[KFD_DOORBELL_COUNT];
-    unsigned id_limit; /* above every queue's id */
+    atomic_uint id_limit; /* above every queue's id */
     bool watched;
     emu_alarm alarm;
     _Atomic uint64_t last_surprise;
@@ -77,7 +77,8 @@ static void *watch(void *unused __attribute__((unused)))
             state.last_surprise = emu_now();
         uint64_t since = state.last_surprise;
         uint64_t sleep = SHORTEST_SLEEP + (emu_now() - since) / 4;
-        emu_alarm_sleep(&state.alarm, count, sleep < LONGEST_SLEEP ? sleep : LONGEST_SLEEP);
+        sleep = sleep < LONGEST_SLEEP ? sleep : LONGEST_SLEEP;
+        emu_alarm_sleep(&state.alarm, count, state.id_limit ? sleep : EMU_FOREVER);
     }
     return NULL;
 }
@@ -108,6 +109,7 @@ bool emu_doorbell_attach(emu_queue *queue)
     state.queues[id] = queue;
     if (id >= state.id_limit)
         state.id_limit = id + 1;
+    emu_doorbells_expect();
     return true;
 }
 

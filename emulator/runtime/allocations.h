@@ -23,7 +23,7 @@ typedef struct emu_allocation {
     unsigned gpu;      /* that holds the VRAM */
     bool host_visible; /* the CPU may write it, unseen by the emulator */
     bool locked;       /* the program's own memory, made visible to the GPUs */
-    bool freed;        /* remembered until the addresses are used again */
+    bool freed;        /* remembered until the addresses are used again, which quarantine.h puts off */
 } emu_allocation;
 
 /* The allocation that includes `address`. */

@@ -13,7 +13,7 @@
 /* One bit, by the GPU's index; 0 for a CPU. */
 uint32_t emu_agent_gpus(hsa_agent_t agent);
 
-/* The runtime has been shut down, and has taken all memory with it. */
+/* The runtime is about to shut down, and to take all memory with it. */
 void emu_memory_calls_reset(void);
 
 #endif

@@ -2,18 +2,14 @@
 
 #include "emulator/process.h"
 #include "emulator/range_table.h"
+#include "emulator/runtime/source_lines.h"
 
-#include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <gelf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define DESCRIPTOR_SUFFIX ".kd"
-
-/* How far back to look for a line, from an instruction that the compiler gave none. */
-#define MAX_LINELESS_BYTES 1024
 
 typedef struct code_object {
     uint64_t executable;
@@ -140,36 +136,31 @@ bool emu_code_find_variable(uint64_t address, emu_symbol *variable)
     return find_symbol(STT_OBJECT, address, variable);
 }
 
+/* From the C++ library, which the runtime brings. */
+char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
+
+static void demangle(const char *name, emu_symbol *symbol)
+{
+    int status;
+    char *plain = strncmp(name, "_Z", 2) == 0 ? EMU_REAL(__cxa_demangle)(name, NULL, NULL, &status) : NULL;
+    if (plain)
+        snprintf(symbol->name, sizeof symbol->name, "%s", plain);
+    free(plain);
+}
+
 bool emu_code_find_kernel(uint64_t kernel_object, emu_symbol *kernel)
 {
     EMU_LOCK(&lock);
     const code_object *object = emu_ranges_find(&table, kernel_object);
     const char *name = search(object, (symbol_query){.type = STT_OBJECT, .address = kernel_object}, kernel);
     const char *suffix = name ? strrchr(name, '.') : NULL;
-    return suffix && strcmp(suffix, DESCRIPTOR_SUFFIX) == 0 &&
-           search(object, (symbol_query){.type = STT_FUNC, .name = name, .name_length = suffix - name},
-                  kernel);
-}
-
-/* Clang writes no index of addresses, so each unit is asked. */
-static bool find_unit(Dwarf *dwarf, uint64_t address, Dwarf_Die *unit)
-{
-    for (Dwarf_CU *cursor = NULL; dwarf_get_units(dwarf, cursor, &cursor, NULL, NULL, unit, NULL) == 0;)
-        if (dwarf_haspc(unit, address) > 0)
-            return true;
-    return false;
-}
-
-static bool read_line(Dwarf_Die *unit, uint64_t address, emu_source_line *source)
-{
-    int number = 0;
-    Dwarf_Line *line = dwarf_getsrc_die(unit, address);
-    const char *file = line && dwarf_lineno(line, &number) == 0 ? dwarf_linesrc(line, NULL, NULL) : NULL;
-    if (!file || number <= 0)
+    if (!suffix || strcmp(suffix, DESCRIPTOR_SUFFIX) != 0)
         return false;
-    snprintf(source->file, sizeof source->file, "%s", file);
-    source->line = number;
-    return true;
+    name =
+        search(object, (symbol_query){.type = STT_FUNC, .name = name, .name_length = suffix - name}, kernel);
+    if (name)
+        demangle(name, kernel);
+    return name;
 }
 
 bool emu_code_find_line(uint64_t pc, emu_source_line *source)
@@ -181,13 +172,5 @@ bool emu_code_find_line(uint64_t pc, emu_source_line *source)
     if (!object->dwarf_tried)
         object->dwarf = dwarf_begin_elf(object->elf, DWARF_C_READ, NULL);
     object->dwarf_tried = true;
-
-    Dwarf_Die unit;
-    uint64_t address = pc - object->delta;
-    if (!object->dwarf || !find_unit(object->dwarf, address, &unit))
-        return false;
-    for (uint64_t back = 0; back <= MAX_LINELESS_BYTES; back += sizeof(uint32_t))
-        if (read_line(&unit, address - back, source))
-            return true;
-    return false;
+    return object->dwarf && emu_source_find(object->dwarf, pc - object->delta, source);
 }

@@ -25,13 +25,14 @@ bool emu_code_is_loaded(uint64_t address);
 /* The function or kernel whose instructions include `pc`. */
 bool emu_code_find_function(uint64_t pc, emu_symbol *function);
 
-/* The code of the kernel that a dispatch packet's `kernel_object` stands for. */
+/* The code of the kernel that a dispatch packet's `kernel_object` stands for. A C++ name is demangled. */
 bool emu_code_find_kernel(uint64_t kernel_object, emu_symbol *kernel);
 
 /* The global variable that includes `address`. */
 bool emu_code_find_variable(uint64_t address, emu_symbol *variable);
 
-/* False where the code object has no line table. Slow: for reports only. */
+/* Code inlined from HIP's headers counts as its caller's. False without a line table. Slow: for reports only.
+ */
 bool emu_code_find_line(uint64_t pc, emu_source_line *source);
 
 /* For the interposed calls. */

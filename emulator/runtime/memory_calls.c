@@ -1,9 +1,13 @@
 /* Allocating, locking and freeing memory. */
+#include "emulator/driver/kfd_abi.h"
 #include "emulator/driver/memory.h"
 #include "emulator/faults/injection.h"
 #include "emulator/runtime/allocations.h"
 #include "emulator/runtime/calls.h"
+#include "emulator/runtime/quarantine.h"
 #include "emulator/settings.h"
+
+#define MIN_GAP 256
 
 /* System memory is no one GPU's, so it runs out only if the fault is tied to none. */
 static bool is_exhausted(const void *memory)
@@ -33,33 +37,57 @@ static hsa_status_t note_allocation(hsa_status_t status, void **memory, size_t s
     return status;
 }
 
+/* The runtime packs buffers page to page, so the checks need a gap to tell an overrun from a neighbour's use.
+ */
+static size_t with_gap(size_t size)
+{
+    bool needed =
+        emu_settings_get()->checks && size && size < SIZE_MAX - MIN_GAP && -size % KFD_PAGE_SIZE < MIN_GAP;
+    return needed ? size + MIN_GAP : size;
+}
+
 EMU_EXPORT hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t memory_pool, size_t size,
                                                      uint32_t flags, void **ptr)
 {
-    return note_allocation(EMU_REAL(hsa_amd_memory_pool_allocate)(memory_pool, size, flags, ptr), ptr, size);
+    hsa_status_t status;
+    do
+        status = EMU_REAL(hsa_amd_memory_pool_allocate)(memory_pool, with_gap(size), flags, ptr);
+    while (status == HSA_STATUS_ERROR_OUT_OF_RESOURCES && emu_quarantine_empty());
+    return note_allocation(status, ptr, size);
 }
 
 EMU_EXPORT hsa_status_t hsa_memory_allocate(hsa_region_t region, size_t size, void **ptr)
 {
-    return note_allocation(EMU_REAL(hsa_memory_allocate)(region, size, ptr), ptr, size);
+    hsa_status_t status;
+    do
+        status = EMU_REAL(hsa_memory_allocate)(region, with_gap(size), ptr);
+    while (status == HSA_STATUS_ERROR_OUT_OF_RESOURCES && emu_quarantine_empty());
+    return note_allocation(status, ptr, size);
+}
+
+static hsa_status_t release(hsa_status_t (*real)(void *), void *memory)
+{
+    emu_allocation allocation;
+    if (!emu_allocation_find((uintptr_t)memory, &allocation) || allocation.locked)
+        return real(memory);
+    if (!emu_allocation_free((uintptr_t)memory, &allocation))
+        return emu_quarantine_holds(memory) ? HSA_STATUS_ERROR_INVALID_ALLOCATION : real(memory);
+    return emu_quarantine_admit(memory, allocation.size) ? HSA_STATUS_SUCCESS : real(memory);
 }
 
 EMU_EXPORT hsa_status_t hsa_amd_memory_pool_free(void *ptr)
 {
-    emu_allocation allocation;
-    emu_allocation_free((uintptr_t)ptr, &allocation);
-    return EMU_REAL(hsa_amd_memory_pool_free)(ptr);
+    return release(EMU_REAL(hsa_amd_memory_pool_free), ptr);
 }
 
 EMU_EXPORT hsa_status_t hsa_memory_free(void *ptr)
 {
-    emu_allocation allocation;
-    emu_allocation_free((uintptr_t)ptr, &allocation);
-    return EMU_REAL(hsa_memory_free)(ptr);
+    return release(EMU_REAL(hsa_memory_free), ptr);
 }
 
 void emu_memory_calls_reset(void)
 {
+    emu_quarantine_empty();
     emu_allocations_forget(0, UINT64_MAX);
 }
 

@@ -1,0 +1,82 @@
+#include "emulator/runtime/source_lines.h"
+
+#include <dwarf.h>
+#include <stdio.h>
+#include <string.h>
+
+/* How far back to look for a line, from an instruction that the compiler gave none. */
+#define MAX_LINELESS_BYTES 1024
+#define MAX_NESTING 256
+
+typedef struct place {
+    const char *file;
+    int line;
+} place;
+
+/* Clang writes no index of addresses, so each unit is asked. */
+static bool find_unit(Dwarf *dwarf, uint64_t address, Dwarf_Die *unit)
+{
+    for (Dwarf_CU *cursor = NULL; dwarf_get_units(dwarf, cursor, &cursor, NULL, NULL, unit, NULL) == 0;)
+        if (dwarf_haspc(unit, address) > 0)
+            return true;
+    return false;
+}
+
+static bool look_up(Dwarf_Die *unit, uint64_t address, place *found)
+{
+    Dwarf_Line *line = dwarf_getsrc_die(unit, address);
+    found->file = line && dwarf_lineno(line, &found->line) == 0 ? dwarf_linesrc(line, NULL, NULL) : NULL;
+    return found->file && found->line > 0;
+}
+
+/* The language's own headers: a line inside atomicAdd or __syncthreads helps nobody. */
+static bool is_built_in(const char *file)
+{
+    return strstr(file, "/include/hip/") || strstr(file, "/lib/clang/") || strstr(file, "/include/c++/");
+}
+
+static bool read_call_site(Dwarf_Die *call, Dwarf_Files *files, place *site)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word file, line;
+    if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &file) != 0 ||
+        dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line) != 0)
+        return false;
+    *site = (place){dwarf_filesrc(files, file, NULL, NULL), line};
+    return site->file && site->line > 0;
+}
+
+/* Leaves in `found` the innermost inlined call around the address that the user wrote. */
+static void find_user_call(Dwarf_Die *parent, uint64_t address, Dwarf_Files *files, unsigned depth,
+                           place *found)
+{
+    Dwarf_Die child;
+    if (depth == MAX_NESTING || dwarf_child(parent, &child) != 0)
+        return;
+    do {
+        if (dwarf_tag(&child) != DW_TAG_namespace && dwarf_haspc(&child, address) <= 0)
+            continue;
+        place site;
+        if (read_call_site(&child, files, &site) && !is_built_in(site.file))
+            *found = site;
+        find_user_call(&child, address, files, depth + 1, found);
+    } while (dwarf_siblingof(&child, &child) == 0);
+}
+
+bool emu_source_find(Dwarf *dwarf, uint64_t address, emu_source_line *source)
+{
+    Dwarf_Die unit;
+    if (!find_unit(dwarf, address, &unit))
+        return false;
+    place found;
+    uint64_t back = 0;
+    while (!look_up(&unit, address - back, &found))
+        if ((back += sizeof(uint32_t)) > MAX_LINELESS_BYTES)
+            return false;
+    Dwarf_Files *files;
+    if (is_built_in(found.file) && dwarf_getsrcfiles(&unit, &files, NULL) == 0)
+        find_user_call(&unit, address - back, files, 0, &found);
+    snprintf(source->file, sizeof source->file, "%s", found.file);
+    source->line = found.line;
+    return true;
+}
