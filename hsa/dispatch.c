@@ -10,6 +10,8 @@ struct ht_dispatch {
     const ht_kernel *kernel;
     geometry shape;
     hsa_kernel_dispatch_packet_t packet;
+    size_t kernarg_room;
+    ht_signal *done; /* only for ht_queue_run() */
 };
 
 static void release_dispatch(void *self)
@@ -17,6 +19,7 @@ static void release_dispatch(void *self)
     ht_dispatch *dispatch = self;
     if (dispatch->packet.kernarg_address)
         hsa_amd_memory_pool_free(dispatch->packet.kernarg_address);
+    ht_signal_destroy(dispatch->done);
 }
 
 static bool size_scratch(const ht_dispatch_request *request, uint32_t *size, ht_error *error)
@@ -74,25 +77,47 @@ bool ht_dispatch_update(ht_dispatch *dispatch, const ht_dispatch_request *reques
     return true;
 }
 
-ht_dispatch *ht_dispatch_create(ht_queue *queue, const ht_dispatch_request *request, ht_error *error)
+static bool make_room(ht_dispatch *dispatch, size_t size, ht_error *error)
+{
+    if (size <= dispatch->kernarg_room)
+        return true;
+    const ht_agent *gpu = dispatch->queue->gpu;
+    void *larger = pool_allocate(gpu, gpu->kernarg_pool, size, error);
+    if (!larger)
+        return false;
+    if (dispatch->packet.kernarg_address)
+        hsa_amd_memory_pool_free(dispatch->packet.kernarg_address);
+    dispatch->packet.kernarg_address = larger;
+    dispatch->kernarg_room = size;
+    return true;
+}
+
+/* Sets a request for any kernel, and leaves nothing of an earlier one. */
+static bool set_request(ht_dispatch *dispatch, const ht_dispatch_request *request, ht_error *error)
 {
     const ht_kernel *kernel = request->kernel;
     if (!kernel)
-        return fail_null(ht_error_set(error, HT_ERROR_INPUT, "the dispatch names no kernel"));
-    if (kernel->gpu != queue->gpu)
-        return fail_null(ht_error_set(error, HT_ERROR_INPUT,
-                                      "kernel '%s' is loaded on GPU %zu, but the queue is on GPU %zu",
-                                      kernel->info->name, kernel->gpu->index, queue->gpu->index));
-    ht_dispatch *dispatch = owned_new(OWNED_DISPATCH, sizeof *dispatch, release_dispatch, error);
-    void *kernargs =
-        dispatch ? pool_allocate(queue->gpu, queue->gpu->kernarg_pool, kernargs_size(kernel), error) : NULL;
-    if (!kernargs)
-        return owned_free(dispatch);
-    dispatch->queue = queue;
+        return ht_error_set(error, HT_ERROR_INPUT, "the dispatch names no kernel");
+    if (kernel->gpu != dispatch->queue->gpu)
+        return ht_error_set(error, HT_ERROR_INPUT,
+                            "kernel '%s' is loaded on GPU %zu, but the queue is on GPU %zu",
+                            kernel->info->name, kernel->gpu->index, dispatch->queue->gpu->index);
+    if (!make_room(dispatch, kernargs_size(kernel), error))
+        return false;
+    memset(dispatch->packet.kernarg_address, 0, kernargs_size(kernel));
     dispatch->kernel = kernel;
+    dispatch->shape = (geometry){0};
     dispatch->packet.kernel_object = kernel->descriptor;
-    dispatch->packet.kernarg_address = memset(kernargs, 0, kernargs_size(kernel));
-    return ht_dispatch_update(dispatch, request, error) ? dispatch : owned_free(dispatch);
+    return ht_dispatch_update(dispatch, request, error);
+}
+
+ht_dispatch *ht_dispatch_create(ht_queue *queue, const ht_dispatch_request *request, ht_error *error)
+{
+    ht_dispatch *dispatch = owned_new(OWNED_DISPATCH, sizeof *dispatch, release_dispatch, error);
+    if (!dispatch)
+        return NULL;
+    dispatch->queue = queue;
+    return set_request(dispatch, request, error) ? dispatch : owned_free(dispatch);
 }
 
 void ht_dispatch_destroy(ht_dispatch *dispatch)
@@ -112,15 +137,24 @@ bool ht_dispatch_submit(ht_dispatch *dispatch, ht_signal *done, ht_error *error)
            ht_queue_submit(dispatch->queue, &packet, error);
 }
 
+static bool rearm(ht_dispatch *dispatch, ht_error *error)
+{
+    if (!dispatch->done)
+        return (dispatch->done = ht_signal_create(&process_runtime, 1, error));
+    ht_signal_set(dispatch->done, 1);
+    return true;
+}
+
+/* Allocating costs several dispatches' time, so the queue keeps the last one for the next call. */
 bool ht_queue_run(ht_queue *queue, const ht_dispatch_request *request, double seconds, ht_error *error)
 {
-    ht_dispatch *dispatch = ht_dispatch_create(queue, request, error);
-    ht_signal *done = dispatch ? ht_signal_create(&process_runtime, 1, error) : NULL;
-    bool submitted = done && ht_dispatch_submit(dispatch, done, error);
-    /* The GPU may yet read the arguments and write to the signal, so both stay. */
-    if (submitted && !ht_signal_wait(done, seconds, error))
+    ht_dispatch *spare = atomic_exchange(&queue->spare, NULL);
+    ht_dispatch *dispatch = spare ? spare : ht_dispatch_create(queue, request, error);
+    bool submitted = dispatch && (!spare || set_request(spare, request, error)) && rearm(dispatch, error) &&
+                     ht_dispatch_submit(dispatch, dispatch->done, error);
+    /* After a failed wait the GPU may yet read the arguments and write to the signal, so both stay. */
+    if (submitted && !ht_signal_wait(dispatch->done, seconds, error))
         return ht_error_prefix(error, "kernel '%s'", request->kernel->info->name);
-    ht_signal_destroy(done);
-    ht_dispatch_destroy(dispatch);
+    ht_dispatch_destroy(atomic_exchange(&queue->spare, dispatch));
     return submitted;
 }

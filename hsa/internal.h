@@ -105,7 +105,8 @@ struct ht_queue {
     owned base;
     hsa_queue_t *handle;
     ht_agent *gpu;
-    hsa_status_t status; /* of its first error; under the runtime's lock */
+    hsa_status_t status;        /* of its first error; under the runtime's lock */
+    ht_dispatch *_Atomic spare; /* of ht_queue_run() */
 };
 
 /* Sets the error that a queue's status stands for. Returns false. */

@@ -56,6 +56,7 @@ static void release_queue(void *self)
         hsa_queue_destroy(queue->handle);
     if (queue->status != HSA_STATUS_SUCCESS)
         process_runtime.failures--;
+    ht_dispatch_destroy(queue->spare);
 }
 
 ht_queue *ht_queue_create(ht_agent *gpu, uint32_t size, ht_error *error)
