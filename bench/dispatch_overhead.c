@@ -127,12 +127,12 @@ static void set_up(ht_runtime *runtime, const ht_code *code)
     uint32_t step = 0;
     ht_agent *gpu = ht_runtime_agent(runtime, HSA_DEVICE_TYPE_GPU, 0, &error);
     ht_module *module = gpu ? ht_module_load(gpu, code, &error) : NULL;
-    need(module);
-    need(rig.kernel = ht_module_kernel(module, "fold_step", &error));
-    need(rig.queue = ht_queue_create(gpu, 0, &error));
-    need(rig.value = ht_memory_alloc(gpu, HT_MEMORY_SYSTEM, sizeof step, &error));
-    need(rig.done = ht_signal_create(runtime, 1, &error));
-    need(rig.dispatch = ht_dispatch_create(rig.queue, REQUEST(step), &error));
+    rig.kernel = module ? ht_module_kernel(module, "fold_step", &error) : NULL;
+    rig.queue = rig.kernel ? ht_queue_create(gpu, 0, &error) : NULL;
+    rig.value = rig.queue ? ht_memory_alloc(gpu, HT_MEMORY_SYSTEM, sizeof step, &error) : NULL;
+    rig.done = rig.value ? ht_signal_create(runtime, 1, &error) : NULL;
+    rig.dispatch = rig.done ? ht_dispatch_create(rig.queue, REQUEST(step), &error) : NULL;
+    need(rig.dispatch);
     rig.ring = ht_queue_handle(rig.queue);
     rig.address = ht_memory_describe(rig.value)->host;
     *rig.address = 1;
