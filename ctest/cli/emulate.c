@@ -1,18 +1,64 @@
 /* hsatest emulate: runs any program with the emulator preloaded. */
 #include "ctest/cli/command.h"
-#include "ctest/devices/choice.h"
-#include "ctest/runner/environment.h"
+#include "ctest/report/result.h"
+#include "ctest/report/text.h"
+#include "ctest/runner/job.h"
+#include "ctest/runner/preflight.h"
+#include "ctest/runner/watch.h"
 #include "util/emulator_protocol.h"
 #include "util/fault_catalog.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
-#include <unistd.h>
-
-enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+#include <sys/wait.h>
 
 static char **gpus;
+
+static void judge(ht_result *result, int status)
+{
+    size_t count = json_array_size(result->findings);
+    if (WIFSIGNALED(status))
+        ht_result_set(result, HT_CRASH, HT_CAUSE_DEVICE, "killed by signal %d", WTERMSIG(status));
+    else if (count)
+        ht_result_set(result, HT_FAIL, HT_CAUSE_FINDING, "%s",
+                      ht_member_text(json_array_get(result->findings, 0), "message"));
+    else if (WEXITSTATUS(status))
+        ht_result_set(result, HT_FAIL, HT_CAUSE_CHECK, "exited with status %d", WEXITSTATUS(status));
+}
+
+/* The program's own failure comes first, as a shell would show it. */
+static int exit_status(int status, size_t findings)
+{
+    if (WIFSIGNALED(status))
+        return 128 + WTERMSIG(status);
+    return WEXITSTATUS(status) ? WEXITSTATUS(status) : findings ? HT_EXIT_FAILED : HT_EXIT_PASSED;
+}
+
+static int watch_program(const ht_options *options, const ht_emulation *emulation, ht_report *report)
+{
+    ht_device_ref *device = g_new(ht_device_ref, 1);
+    *device = (ht_device_ref){.kind = HT_DEVICE_EMULATOR, .info.emulated = true};
+    g_snprintf(device->name, sizeof device->name, "emu:%s", emulation->machine);
+    report->choice.devices = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(report->choice.devices, device);
+    ht_result *result = ht_result_new(*options->arguments, device);
+    g_ptr_array_add(report->results, result);
+
+    ht_error error;
+    int status;
+    double started = ht_now();
+    result->findings = ht_watch(options->arguments, *emulation, &status, &error);
+    if (!result->findings)
+        return ht_complain(&error);
+    report->seconds = result->seconds = ht_now() - started;
+    result->seed = options->seed;
+    judge(result, status);
+    size_t count = json_array_size(result->findings);
+    if (count)
+        fprintf(stderr, "hsatest: %zu finding%s, seed %" PRIu64 "\n", count, ht_plural(count), options->seed);
+    if (options->json && !ht_report_save(options->json, report, &error))
+        return ht_complain(&error);
+    return exit_status(status, count);
+}
 
 static int emulate(const ht_options *options)
 {
@@ -21,24 +67,27 @@ static int emulate(const ht_options *options)
     ht_error error;
     g_autofree char *machine = gpus ? g_strjoinv("+", gpus) : g_strdup(HT_EMU_DEFAULT_TARGET);
     unsigned gpu_count = ht_machine_check(machine, &error);
-    if (!gpu_count ||
+    if (!gpu_count || !ht_check_files(options, &error) ||
         (options->inject && !ht_fault_parse(options->inject, gpu_count, &(ht_fault_plan){0}, &error)))
         return ht_complain(&error);
+    if (options->inject || options->shuffle)
+        fprintf(stderr, "hsatest: seed %" PRIu64 "\n", options->seed);
 
     ht_emulation emulation = {.machine = machine,
                               .inject = options->inject,
                               .check = options->check,
                               .seed = options->seed,
                               .shuffle = options->shuffle};
+    if (options->check || options->json) {
+        ht_report report = ht_report_start("emulate", options->seed);
+        int status = watch_program(options, &emulation, &report);
+        ht_report_clear(&report);
+        return status;
+    }
+    /* With nothing to collect, the program takes this process over, so signals and debuggers work as usual.
+     */
     g_auto(GStrv) environment = ht_child_environment(&emulation, &error);
-    if (!environment)
-        return ht_complain(&error);
-    if (options->inject || options->shuffle)
-        fprintf(stderr, "hsatest: seed %" PRIu64 "\n", options->seed);
-    execvpe(*options->arguments, (char **)options->arguments, environment);
-    int cause = errno;
-    ht_usage_error("cannot run %s: %s", *options->arguments, g_strerror(cause));
-    return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+    return environment ? ht_execute(options->arguments, environment) : ht_complain(&error);
 }
 
 static const GOptionEntry entries[] = {
@@ -51,7 +100,7 @@ static const ht_command emulate_command = {
     .name = "emulate",
     .arguments = "-- COMMAND...",
     .summary = "Run any ROCm program on the emulator",
-    .shared = HT_OPTIONS_SEED | HT_OPTIONS_INJECT | HT_OPTIONS_CHECK,
+    .shared = HT_OPTIONS_SEED | HT_OPTIONS_JSON | HT_OPTIONS_INJECT | HT_OPTIONS_CHECK,
     .entries = entries,
     .takes_command = true,
     .run = emulate,

@@ -83,6 +83,10 @@ typedef struct ht_report {
     json_t *members;    /* an object of further members for the top level */
 } ht_report;
 
+/* A report of this host and this moment, with no devices and no results. */
+ht_report ht_report_start(const char *command, uint64_t seed);
+void ht_report_clear(ht_report *report);
+
 /*
  * {"format": 1, "version", "command", "seed", "host", "started", "seconds", "runtime", "emulated",
  * "fallback", "kernel", "driver", "shard": {"index", "count"}, "interrupted", "not_run", "devices": [{"name",

@@ -29,22 +29,16 @@ GPtrArray *ht_select_for(const ht_options *options, bool benchmarks, ht_error *e
 static void free_session(ht_session *session)
 {
     g_clear_pointer(&session->entries, g_ptr_array_unref);
-    g_clear_pointer(&session->report.choice.devices, g_ptr_array_unref);
     g_clear_pointer(&session->baseline, ht_baseline_free);
     g_ptr_array_unref(session->devices);
-    g_ptr_array_unref(session->report.results);
     g_hash_table_unref(session->folders);
     g_hash_table_unref(session->unfinished);
-    json_decref(session->report.members);
-    g_free(session->report.host);
-    g_free(session->report.started);
+    ht_report_clear(&session->report);
     g_free(session);
 }
 
 static ht_session *new_session(const char *command, const ht_options *options)
 {
-    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    const char *node = g_getenv("SLURMD_NODENAME");
     ht_session *session = g_new(ht_session, 1);
     *session = (ht_session){
         .options = options,
@@ -53,16 +47,9 @@ static ht_session *new_session(const char *command, const ht_options *options)
         .folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .unfinished = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
-    session->report = (ht_report){
-        .command = command,
-        .seed = options->seed,
-        .host = g_utf8_make_valid(node && *node ? node : g_get_host_name(), -1),
-        .started = g_date_time_format(now, "%FT%TZ"),
-        .shard = options->shard,
-        .shard_count = options->shard_count,
-        .results = g_ptr_array_new_with_free_func((GDestroyNotify)ht_result_free),
-        .members = json_object(),
-    };
+    session->report = ht_report_start(command, options->seed);
+    session->report.shard = options->shard;
+    session->report.shard_count = options->shard_count;
     return session;
 }
 
