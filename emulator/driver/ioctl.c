@@ -14,6 +14,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <sys/ioctl.h>
+#include <time.h>
 
 #define APERTURE_BYTES (UINT64_C(1) << 32)
 #define GPUVM_BASE 0x10000
@@ -40,8 +41,13 @@ static int get_version(void *arguments)
 static int get_clock_counters(void *arguments)
 {
     kfd_clock_counters *counters = arguments;
-    counters->system = counters->cpu = emu_now();
-    counters->gpu = counters->system / (EMU_SECOND / EMU_GPU_CLOCK_HZ);
+    /* Newer runtimes read the system clock themselves, as CLOCK_BOOTTIME, which is what the driver reports.
+     */
+    struct timespec system;
+    clock_gettime(CLOCK_BOOTTIME, &system);
+    counters->system = system.tv_sec * EMU_SECOND + system.tv_nsec;
+    counters->cpu = emu_now();
+    counters->gpu = counters->cpu / (EMU_SECOND / EMU_GPU_CLOCK_HZ);
     counters->system_frequency = EMU_SECOND;
     return 0;
 }
