@@ -1,5 +1,6 @@
 /* hsatest health: one short line and exit status 0 or 1, in time, whatever the GPUs do. */
 #include "ctest/cli/command.h"
+#include "ctest/doctor/diagnose.h"
 #include "ctest/report/text.h"
 #include "ctest/runner/job.h"
 
@@ -117,6 +118,18 @@ static bool finished(const ht_job *job, ht_result *result, void *context G_GNUC_
     return true;
 }
 
+/* Of a GPU that it cannot reach, the runtime says only "out of resources". */
+static void explain_absence(ht_device_ref *device)
+{
+    g_autofree ht_runtime_view *view = g_new0(ht_runtime_view, 1);
+    g_autoptr(ht_system) system = ht_system_survey();
+    view->error = device->problem;
+    g_autoptr(GArray) diagnoses = ht_diagnose(system, view, view);
+    const ht_diagnosis *first = &g_array_index(diagnoses, ht_diagnosis, 0);
+    if (!first->is_warning)
+        ht_error_set(&device->problem, HT_ERROR_DEVICE, "%s", first->cause);
+}
+
 static void check_devices(GPtrArray *devices, const ht_job *model)
 {
     g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(ht_job));
@@ -165,6 +178,9 @@ static int health(const ht_options *options)
     if (!job.entry || !ht_devices_choose((const char *const *)specs, options->inject,
                                          DISCOVERY_SHARE * seconds, &choice, &error))
         return ht_complain(&error);
+    ht_device_ref *first = choice.devices->pdata[0];
+    if (first->missing && g_str_equal(first->name, "gpu"))
+        explain_absence(first);
     job.timeout = MAX(start + CHECK_SHARE * seconds - ht_now(), 0.01);
     check_devices(choice.devices, &job);
     if (ht_interruption())

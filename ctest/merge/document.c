@@ -52,16 +52,37 @@ static bool add_timings(ht_document *document, ht_document_row *owner, const jso
     return true;
 }
 
+static bool has_field(const char *key)
+{
+    static const char *const fields[] = {"case",    "device", "status", "seconds", "message",
+                                         "variant", "run",    "host",   NULL};
+    return g_strv_contains(fields, key);
+}
+
+/* Most results have only a seed beyond the fields, and the same one as the result before. */
 static const char *keep_others(ht_document *document, json_t *result)
 {
-    static const char *const fields[] = {"case",    "device",  "status", "seconds",
-                                         "message", "variant", "run",    "host"};
-    for (size_t i = 0; i < G_N_ELEMENTS(fields) && json_object_size(result); i++)
-        json_object_del(result, fields[i]);
-    if (!json_object_size(result))
+    const char *key;
+    json_t *value;
+    size_t count = 0;
+    bool unchanged = true;
+    json_object_foreach(result, key, value) {
+        if (!has_field(key)) {
+            count++;
+            unchanged = unchanged && json_equal(value, json_object_get(document->last_others, key));
+        }
+    }
+    if (!count)
         return "";
-    g_autofree char *text = json_dumps(result, JSON_COMPACT | JSON_REAL_PRECISION(15));
-    return keep(document, text);
+    if (unchanged && count == json_object_size(document->last_others))
+        return document->last_others_text;
+
+    json_object_clear(document->last_others);
+    json_object_foreach(result, key, value)
+        if (!has_field(key))
+            json_object_set(document->last_others, key, value);
+    g_autofree char *text = json_dumps(document->last_others, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    return document->last_others_text = g_string_chunk_insert(document->strings, text);
 }
 
 static bool add_result(json_t *result, void *context, ht_error *error)
@@ -121,6 +142,7 @@ ht_document *ht_document_parse(const char *name, const char *text, size_t size, 
 {
     g_autoptr(ht_document) document = g_new0(ht_document, 1);
     document->strings = g_string_chunk_new(4096);
+    document->last_others = json_object();
     document->name = keep(document, name);
     document->rows = g_array_new(FALSE, FALSE, sizeof(ht_document_row));
     document->timings = g_array_new(FALSE, FALSE, sizeof(ht_time));
@@ -145,6 +167,7 @@ void ht_document_free(ht_document *document)
         return;
     g_clear_pointer(&document->strings, g_string_chunk_free);
     json_decref(document->headers);
+    json_decref(document->last_others);
     g_array_unref(document->rows);
     g_array_unref(document->timings);
     g_free(document);

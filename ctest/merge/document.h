@@ -17,6 +17,8 @@ typedef struct ht_document {
     json_t *headers; /* an array, with one object for each run */
     GArray *rows;    /* of ht_document_row */
     GArray *timings; /* of ht_time without a place, in the order of the rows */
+    json_t *last_others;
+    const char *last_others_text;
 } ht_document;
 
 ht_document *ht_document_parse(const char *name, const char *text, size_t size, ht_error *error);

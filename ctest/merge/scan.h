@@ -5,7 +5,6 @@
 #include <hsatest/error.h>
 #include <jansson.h>
 
-/* May alter `result`, and does not keep it. */
 typedef bool ht_result_visitor(json_t *result, void *context, ht_error *error);
 
 /* Returns all members but "results", or NULL with an error that names the line. */

@@ -104,13 +104,11 @@ static void write_heading(FILE *stream, const column *c)
 {
     const ht_place *place = ((const ht_row *)c->rows->pdata[0])->place;
     g_autofree char *names = ht_list_some(c->labels, NAMED_PLACES);
-    ht_markup(stream, "<th scope=\"col\" title=\"%s\">", names);
-    if (c->labels->len == 1)
-        ht_markup(stream, "%s%s", place->host, *place->host ? " " : "");
-    else
-        fprintf(stream, "%u devices", c->labels->len);
-    ht_markup(stream, "%s<br><small>%.*s%s</small></th>", c->labels->len == 1 ? place->device : "",
-              (int)strcspn(place->target, ":"), place->target, place->emulated ? " emulated" : "");
+    g_autofree char *title =
+        c->labels->len == 1 ? g_strdup(names) : g_strdup_printf("%u devices", c->labels->len);
+    g_autofree char *processor = g_strndup(place->target, strcspn(place->target, ":"));
+    ht_markup(stream, "<th scope=\"col\" title=\"%s\">%s<br><small>%s%s</small></th>", names, title,
+              processor, place->emulated ? " emulated" : "");
 }
 
 static void write_cell(FILE *stream, const matrix *m, const ht_row *row)
@@ -126,7 +124,7 @@ static void write_cell(FILE *stream, const matrix *m, const ht_row *row)
     else if (number && number <= HT_PAGE_FAILURES)
         fprintf(stream, "<td class=\"%s\"><a href=\"#failure-%u\">%s</a></td>", status, number, status);
     else
-        ht_markup(stream, "<td class=\"%s\" title=\"%.300s\">%s</td>", status, row->message, status);
+        ht_markup(stream, "<td class=\"%s\" title=\"%s\">%s</td>", status, row->message, status);
 }
 
 /* Where a case ran on a device more than once, its cell shows a failure if there was one. */

@@ -80,7 +80,7 @@ static void write_bar(FILE *stream, const chart *c, const ht_series *series)
         sample->bytes ? ht_format_rate(sample->bytes / series->median, "B") : g_strdup("");
     g_autofree char *where = series->timings->len == 1
                                  ? g_strdup(place->label)
-                                 : g_strdup_printf("%u of %.*s", series->timings->len,
+                                 : g_strdup_printf("%u x %.*s", series->timings->len,
                                                    (int)strcspn(place->model, ":,"), place->model);
     ht_markup(stream,
               "<tr><th scope=\"row\">%s <small title=\"%s\">%s%s</small></th>"

@@ -14,7 +14,7 @@ char *ht_format_rate(double per_second, const char *unit);
 
 /*
  * Like fprintf, for XML and HTML. Every string argument stays text, in an element or in a quoted attribute:
- * markup is escaped, and what XML cannot hold is spelt \xNN.
+ * markup is escaped, and what XML cannot hold is spelt \xNN. GLib does not take "%.*s" here.
  */
 void ht_markup(FILE *stream, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

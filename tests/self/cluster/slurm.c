@@ -1,0 +1,105 @@
+/* The Slurm scripts on a real two-node Slurm, whose node n2 has a second GPU that corrupts copies. */
+#include "tests/self/cluster/cluster.h"
+
+#include <sys/stat.h>
+
+#define SCRIPTS SOURCE_DIR "/packaging/slurm/"
+
+static const char *write_script(const char *name, const char *body)
+{
+    g_autofree char *here = g_get_current_dir();
+    write_file(name, text("#!/bin/bash\nhere=%s\n%s", here, body));
+    ck_assert_int_eq(chmod(name, 0755), 0);
+    return text("%s/%s", here, name);
+}
+
+/* Stands in for hsatest on a node with GPUs. The long deadline keeps a busy machine from looking hung. */
+static const char node_program[] =
+    "[[ $SLURMD_NODENAME == n2 ]] && fault=--inject=corrupt-copy@1\n"
+    "[[ $1 == health ]] && deadline=--timeout=50\n"
+    "exec '" HSATEST_PROGRAM "' emulate --gpu gfx90a+gfx90a $fault -- '" HSATEST_PROGRAM
+    "' \"$@\" $deadline\n";
+
+/* Runs the shipped script once on each node, when the test asks for it. */
+static const char health_check[] =
+    "[[ -e $here/check-health ]] && mkdir \"$here/$SLURMD_NODENAME.checking\" || exit 0\n"
+    "export SLURM_CONF=$here/slurm.conf HSATEST=$here/hsatest\n"
+    "'" SCRIPTS "health-check.sh'\n"
+    "echo $? >\"$here/$SLURMD_NODENAME.status\"\n";
+
+static outcome sweep(const char *gpus, const char *folder)
+{
+    outcome result =
+        RUN("salloc", "--quiet", "--nodes=2", gpus, SCRIPTS "sweep.sh", folder, "runtime/health");
+    result.all = text("%s%s", result.all, RUN("grep", "-r", "", folder, "--include=*.log").out);
+    return result;
+}
+
+static void a_sweep_reports_the_bad_gpu_and_no_other(void)
+{
+    outcome result = sweep("--gpus-per-node=2", "all gpus");
+    assert_status(result, 1);
+    assert_contains(result.out, "runtime/health/quick: fail on 1 device\n");
+    assert_contains(result.out, "    on: n2 gpu:1\n");
+    assert_contains(result.out, "FAILED: 3 pass, 1 fail on 4 devices (4 emulated) of 2 hosts\n");
+    assert_contains(read_file("all gpus/report.html"), "n2 gpu:1");
+    assert_status(sweep("--gpus-per-node=2", "all gpus"), 2);
+}
+
+static void a_sweep_keeps_to_its_own_gpus(void)
+{
+    outcome result = sweep("--gpus-per-node=1", "first gpus");
+    assert_status(result, 0);
+    assert_contains(result.out, "OK: 2 pass on 2 devices (2 emulated) of 2 hosts\n");
+}
+
+static void an_array_runs_each_case_once(void)
+{
+    g_setenv("SBATCH_EXCLUSIVE", "exclusive", TRUE);
+    outcome result = RUN(SCRIPTS "shards.sh", "2", "array", "--exact", "simple_convolution",
+                         "runtime/health/quick", "runtime/init/reference_count");
+    assert_status(result, 0);
+    assert_contains(result.out, "OK: 3 pass on ");
+    ck_assert_int_eq(remove("array/shards/2.json"), 0);
+    assert_contains(HSATEST("report", "array/shards").out, "no report for shard 2/2");
+}
+
+static bool both_are_checked(void)
+{
+    return RUN("test", "-s", "n1.status", "-a", "-s", "n2.status").status == 0;
+}
+
+static const char *node_states(void)
+{
+    return RUN("sinfo", "--noheader", "--Node", "--format=%N %T %E").out;
+}
+
+static void check_health(void)
+{
+    assert_status(RUN("rm", "-rf", "n1.status", "n2.status", "n1.checking", "n2.checking"), 0);
+    write_file("check-health", "");
+    await(both_are_checked, "health checks");
+    ck_assert_str_eq(text("%s%s", read_file("n1.status"), read_file("n2.status")), "0\n1\n");
+}
+
+static void the_health_check_drains_the_bad_node_and_no_other(void)
+{
+    check_health();
+    assert_contains(node_states(), "n1 idle none\nn2 drained FAIL: gpu:1: ");
+
+    assert_status(RUN("scontrol", "update", "NodeName=n2", "State=DRAIN", "Reason=new card ordered"), 0);
+    check_health();
+    ck_assert_str_eq(node_states(), "n1 idle none\nn2 drained new card ordered\n");
+}
+
+/* One test, since a cluster is slow to start. */
+TEST(two_nodes)
+{
+    g_setenv("HSATEST", write_script("hsatest", node_program), TRUE);
+    cluster_start(write_script("health-check", health_check));
+    a_sweep_reports_the_bad_gpu_and_no_other();
+    a_sweep_keeps_to_its_own_gpus();
+    an_array_runs_each_case_once();
+    the_health_check_drains_the_bad_node_and_no_other();
+    cluster_stop();
+}

@@ -1,0 +1,207 @@
+/* Each diagnosis of `hsatest doctor`, on a broken emulated machine or a made-up /sys. */
+#include "tests/self/support/support.h"
+
+#include <unistd.h>
+
+#define DOCTOR(...) HSATEST("doctor", "--timeout", "120", __VA_ARGS__)
+#define PCI "root/sys/bus/pci/devices/0000:c1:00.0"
+#define TOPOLOGY "root/sys/devices/virtual/kfd/kfd/topology"
+
+static void assert_problem(outcome result, const char *cause, const char *fix)
+{
+    assert_status(result, 1);
+    assert_contains(result.out, text("\nproblem   %s", cause));
+    assert_contains(strstr(result.out, cause), fix);
+}
+
+static void assert_only_problem(outcome result, const char *cause, const char *fix)
+{
+    assert_problem(result, cause, fix);
+    assert_contains(result.out, "\n1 problem found");
+}
+
+static void plug_in_gpu(const char *driver)
+{
+    g_setenv("HSATEST_SYSROOT", "root", TRUE);
+    write_file(PCI "/vendor", "0x1002\n");
+    write_file(PCI "/class", "0x038000\n");
+    write_file(PCI "/device", "0x740f\n");
+    if (driver)
+        ck_assert_int_eq(symlink(text("../../drivers/%s", driver), PCI "/driver"), 0);
+}
+
+static void load_driver(void)
+{
+    write_file(TOPOLOGY "/generation_id", "1\n");
+    write_file(TOPOLOGY "/nodes/0/properties", "cpu_cores_count 8\nsimd_count 0\n");
+    write_file("root/dev/kfd", "");
+}
+
+TEST(a_sound_machine_gets_its_versions_and_no_problem)
+{
+    outcome result = DOCTOR("--device", "emu:gfx90a+gfx1030");
+    assert_status(result, 0);
+    assert_contains(result.out, "on an emulated machine");
+    assert_contains(result.out, text("kernel    Linux %s", RUN("uname", "-r").out));
+    assert_contains(result.out, "driver    amdgpu ");
+    assert_contains(result.out, "/libhsa-runtime64.so.1.");
+    assert_contains(result.out, "gfx1030 at 0000:02:00.0, firmware MEC 100, SDMA 20");
+    assert_contains(result.out, "gpu:1 is ");
+    assert_lacks(result.out, "\nproblem");
+}
+
+TEST(it_names_the_library_that_was_really_loaded)
+{
+    const char *line = strstr(DOCTOR("--device", "emu").out, "library   ") + strlen("library   ");
+    const char *library = text("%.*s", (int)strcspn(line, "\n"), line);
+    g_autofree char *here = g_get_current_dir();
+    assert_status(RUN("install", "-D", library, "rocm/lib/libhsa-runtime64.so.1.99.0"), 0);
+    ck_assert_int_eq(symlink("libhsa-runtime64.so.1.99.0", "rocm/lib/libhsa-runtime64.so.1"), 0);
+    g_setenv("ROCM_PATH", "rocm", TRUE);
+    outcome result = DOCTOR("--device", "emu");
+    assert_contains(result.out, text("library   %s/rocm/lib/libhsa-runtime64.so.1.99.0", here));
+    assert_contains(result.out, "ROCr 1.99.0");
+}
+
+TEST(missing_kfd)
+{
+    outcome result = DOCTOR("--device", "emu", "--inject", "missing-kfd");
+    assert_only_problem(result, "/dev/kfd is missing", "--device /dev/kfd --device /dev/dri");
+    assert_contains(result.out, "which does not start");
+}
+
+TEST(denied_kfd)
+{
+    assert_only_problem(HSATEST("emulate", "--inject", "denied-kfd", "--", HSATEST_PROGRAM, "doctor"),
+                        "this user may not open /dev/kfd, which belongs to group ", "--group-add");
+}
+
+TEST(missing_render_node)
+{
+    assert_only_problem(DOCTOR("--device", "emu:gfx90a+gfx90a", "--inject", "missing-kfd@1"),
+                        "/dev/dri/renderD129 is missing", "--device /dev/dri");
+}
+
+TEST(denied_render_node)
+{
+    assert_only_problem(DOCTOR("--device", "emu:gfx90a+gfx90a", "--inject", "denied-kfd@1"),
+                        "this user may not open /dev/dri/renderD129", "--group-add");
+}
+
+TEST(no_gpu_at_all)
+{
+    g_setenv("HSATEST_SYSROOT", "root", TRUE);
+    assert_problem(DOCTOR("--device", "gpu"), "there is no AMD GPU on the PCI bus", "emulated GPU");
+}
+
+TEST(driver_not_loaded)
+{
+    plug_in_gpu(NULL);
+    outcome result = DOCTOR("--device", "gpu");
+    assert_problem(result, "/dev/kfd is missing, because the amdgpu driver is not loaded", "modprobe amdgpu");
+    assert_contains(result.out, "amdgpu is not loaded");
+}
+
+TEST_LOOP(gpu_on_the_bus_but_not_in_the_topology, 3)
+{
+    static const char *const rows[][3] = {{"amdgpu", "amdgpu did not set it up", "PCIe atomics"},
+                                          {"vfio-pci", "the vfio-pci driver has it", "unbind"},
+                                          {NULL, "no driver took it", "firmware"}};
+    plug_in_gpu(rows[_i][0]);
+    load_driver();
+    assert_problem(
+        DOCTOR("--device", "gpu"),
+        text("the AMD GPU at 0000:c1:00.0 (device 0x740f) is on the PCI bus but not in the driver's "
+             "topology: %s",
+             rows[_i][1]),
+        rows[_i][2]);
+}
+
+TEST(a_gpu_in_the_topology_shows_its_firmware)
+{
+    plug_in_gpu("amdgpu");
+    load_driver();
+    write_file("root/sys/module/amdgpu/version", "6.10.5\n");
+    write_file(PCI "/vbios_version", "113-D67301-063\n");
+    write_file(TOPOLOGY "/nodes/1/properties", "simd_count 416\ngfx_target_version 90010\nlocation_id 49408\n"
+                                               "drm_render_minor 128\nsdma_fw_version 8\nfw_version 78\n");
+    outcome result = DOCTOR("--device", "gpu");
+    assert_contains(result.out, "driver    amdgpu 6.10.5\n");
+    assert_contains(result.out, "gfx90a at 0000:c1:00.0, firmware MEC 78, SDMA 8, VBIOS 113-D67301-063\n");
+    assert_lacks(result.out, "not in the driver's topology");
+}
+
+TEST(runtime_too_old)
+{
+    outcome result = DOCTOR("--device", "emu:gfx90a+gfx1201");
+    /* ROCm 6.3 and later know this chip. */
+    if (strstr(result.out, "gpu:1 is "))
+        assert_lacks(result.out, "too old");
+    else
+        assert_contains(result.out, "is too old for the gfx1201 at 0000:02:00.0");
+}
+
+TEST(override_at_odds_with_the_chip)
+{
+    g_setenv("HSA_OVERRIDE_GFX_VERSION", "10.3.0", TRUE);
+    assert_only_problem(DOCTOR("--device", "emu:gfx90a"),
+                        "HSA_OVERRIDE_GFX_VERSION=10.3.0 passes the gfx90a at 0000:01:00.0 off as a gfx1030",
+                        "unset HSA_OVERRIDE_GFX_VERSION");
+    assert_status(DOCTOR("--device", "emu:gfx1030"), 0);
+}
+
+TEST(override_to_a_close_relative_is_a_warning)
+{
+    g_setenv("HSA_OVERRIDE_GFX_VERSION", "10.3.1", TRUE);
+    outcome result = DOCTOR("--device", "emu:gfx1030");
+    assert_status(result, 0);
+    assert_contains(result.out, "warning   HSA_OVERRIDE_GFX_VERSION=10.3.1");
+}
+
+TEST(malformed_override)
+{
+    g_setenv("HSA_OVERRIDE_GFX_VERSION", "gfx1030\x1b[2J", TRUE);
+    assert_only_problem(DOCTOR("--device", "emu"),
+                        "HSA_OVERRIDE_GFX_VERSION='gfx1030\\x1b[2J' is not of the form", "unset");
+}
+
+TEST_LOOP(variables_that_hide_every_gpu, 5)
+{
+    static const char *const rows[][2] = {{"ROCR_VISIBLE_DEVICES", ""},
+                                          {"ROCR_VISIBLE_DEVICES", "2"},
+                                          {"ROCR_VISIBLE_DEVICES", "GPU-dead"},
+                                          {"HIP_VISIBLE_DEVICES", "-1"},
+                                          {"CUDA_VISIBLE_DEVICES", "3"}};
+    g_setenv(rows[_i][0], rows[_i][1], TRUE);
+    assert_only_problem(DOCTOR("--device", "emu:gfx90a+gfx90a"),
+                        text("%s='%s' hides every GPU", rows[_i][0], rows[_i][1]), "unset it");
+}
+
+TEST(hiding_some_gpus_is_no_problem)
+{
+    g_setenv("ROCR_VISIBLE_DEVICES", "1", TRUE);
+    outcome result = DOCTOR("--device", "emu:gfx90a+gfx1030");
+    assert_status(result, 0);
+    assert_contains(result.out, "gpu:0 is Emulated gfx1030");
+}
+
+TEST(no_code_object_for_the_agent)
+{
+    g_setenv("HSA_OVERRIDE_GFX_VERSION", "10.3.1", TRUE);
+    g_setenv("HSATEST_CLANG", "./absent-clang", TRUE);
+    assert_only_problem(DOCTOR("--device", "emu:gfx1030"), "there is no code object for the gfx1031",
+                        "install a clang");
+}
+
+TEST(a_runtime_that_gives_no_answer_is_not_waited_for)
+{
+    assert_problem(HSATEST("doctor", "--device", "emu", "--timeout", "0.0000001"),
+                   "the runtime does not start: it gives no answer", "dmesg");
+}
+
+TEST(bad_usage)
+{
+    assert_status(DOCTOR("--device", "cl"), 2);
+    assert_status(DOCTOR("--device", "emu:gfx1"), 2);
+    assert_status(DOCTOR("--inject", "denied-kfd"), 2);
+}

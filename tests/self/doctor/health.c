@@ -1,0 +1,76 @@
+/* `hsatest health`: one line of at most 80 bytes that names the bad GPU, and exit status 0 or 1. */
+#include "tests/self/support/support.h"
+
+/* A busy machine must not make a sound GPU look hung. bench/commands.sh measures the real deadline. */
+#define HEALTH(...) HSATEST("health", "--timeout", "200", __VA_ARGS__)
+#define PAIR "emu:gfx90a+gfx1030"
+
+static void assert_line(outcome result, int status, const char *start)
+{
+    assert_status(result, status);
+    ck_assert_msg(g_str_has_prefix(result.out, start), "\"%s\" does not begin with \"%s\"", result.out,
+                  start);
+    ck_assert_uint_le(strlen(result.out), 80);
+    ck_assert_str_eq(strchr(result.out, '\n'), "\n");
+}
+
+TEST(sound_gpus_pass)
+{
+    outcome result = HEALTH("--device", PAIR, "--expect-gpus", "2");
+    assert_line(result, 0, "OK: 2 emulated GPUs\n");
+    ck_assert_str_eq(result.err, "");
+}
+
+static const char *const faults[] = {"flipped-bit",  "stuck-bit",  "aliased-addresses", "dropped-store",
+                                     "faulty-lane",  "non-atomic", "skipped-workgroup", "short-copy",
+                                     "corrupt-copy", "page-fault", "exhausted-memory"};
+
+TEST_LOOP(a_fault_names_its_gpu, G_N_ELEMENTS(faults))
+{
+    assert_line(HEALTH("--device", PAIR, "--seed", "1", "--inject", text("%s@1", faults[_i])), 1,
+                "FAIL: " PAIR ":1: ");
+}
+
+TEST(several_bad_gpus_are_all_named)
+{
+    assert_line(
+        HEALTH("--device", "emu:gfx90a+gfx90a+gfx90a+gfx90a", "--inject", "corrupt-copy@1,corrupt-copy@3"), 1,
+        "FAIL: gpu:1,3: ");
+}
+
+TEST(a_hung_gpu_gets_a_verdict)
+{
+    outcome result = HSATEST("health", "--device", "emu", "--inject", "hung-queue");
+    assert_line(result, 1, "FAIL: ");
+    assert_contains(result.out, "hangs");
+}
+
+TEST(the_watchdog_answers_when_nothing_else_does)
+{
+    assert_line(HSATEST("health", "--device", "emu", "--timeout", "0.001"), 1, "FAIL: ");
+}
+
+TEST(a_vanished_gpu_fails)
+{
+    assert_line(HEALTH("--device", PAIR, "--expect-gpus", "3"), 1, "FAIL: found 2 of 3 GPUs\n");
+}
+
+TEST(it_never_falls_back_to_the_emulator)
+{
+    g_setenv("ROCR_VISIBLE_DEVICES", "", TRUE);
+    assert_line(HEALTH("--seed", "1"), 1, "FAIL: no GPU: ");
+    assert_line(HEALTH("--device", "auto"), 1, "FAIL: no GPU: ");
+}
+
+TEST(a_denied_driver_fails)
+{
+    assert_line(HEALTH("--device", "emu", "--inject", "denied-kfd"), 1, "FAIL: no GPU: ");
+}
+
+TEST(bad_usage_is_no_verdict)
+{
+    assert_status(HEALTH("--expect-gpus", "-1"), 2);
+    assert_status(HEALTH("--expect-gpus", "many"), 2);
+    assert_status(HEALTH("--inject", "hung-queue"), 2);
+    assert_status(HEALTH("--device", "emu", "--inject", "gremlins"), 2);
+}

@@ -1,0 +1,5 @@
+find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
+if(DPKG_SHLIBDEPS AND HSATEST_EMULATOR AND NOT HSATEST_SANITIZE)
+    ht_add_suite(package SOURCES package.c manual.c LABELS slow)
+    add_dependencies(test_package man_page)
+endif()
