@@ -263,11 +263,12 @@ HT_VARIANT(image_layout, "folder", "layout=folder");
 HT_VARIANT(image_layout, "nwblock", "layout=nwblock");
 HT_VARIANT(image_layout, "dwblock", "layout=dwblock");
 HT_VARIANT(image_layout, "winograd", "layout=winograd");
-/* The two lists have the same length, so each layout meets its own shapes. */
-HT_SWEEP(image_layout, "sweep", 24,
-         "layout=default|normal|folder|folder|folder|nwblock|dwblock|winograd "
-         "shape=1..3x1..9x1..9x1..130|1..9x1..130|1..520|1..9x1..520|1..9x1..5x1..70|1..70x1..9x1..5x1..7|"
-         "1..130x1x1..7x1..7|1..70x1..70x3x3");
+HT_SWEEP(
+    image_layout, "sweep", 24,
+    "layout=default|folder|normal|folder shape=1..3x1..9x1..9x1..130|1..9x1..5x1..70|1..9x1..520|1..520");
+HT_SWEEP(image_layout, "nwblock_sweep", 10, "layout=nwblock shape=1..70x1..9x1..5x1..7");
+HT_SWEEP(image_layout, "dwblock_sweep", 10, "layout=dwblock shape=1..260x1x1..7x1..7");
+HT_SWEEP(image_layout, "winograd_sweep", 10, "layout=winograd shape=1..70x1..70x3x3");
 
 HT_VARIANT(image_layout, "tuned", "kernel=tuned direction=pack");
 HT_SWEEP(image_layout, "tuned_sweep", 12, "kernel=tuned direction=pack shape=1..3x1..9x1..9x1..130");
