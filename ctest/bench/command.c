@@ -28,7 +28,7 @@ static double figure(const ht_result *result, const char *key)
 }
 
 /* All that tells two timings of one case apart. */
-static json_t *variant_of(const ht_job *job)
+static json_t *settings_of(const ht_job *job)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (const char *const *setting = job->settings; setting && *setting; setting++)
@@ -46,9 +46,9 @@ static bool finished(const ht_job *job, ht_result *result, void *context)
         ht_result_free(result);
         return true;
     }
-    json_t *variant = variant_of(job);
-    if (variant)
-        json_object_set_new(result->members, "variant", variant);
+    json_t *settings = settings_of(job);
+    if (settings)
+        json_object_set_new(result->members, "settings", settings);
     if (result->status == HT_PASS)
         json_object_set_new(result->members, "emulated", json_boolean(job->device->info.emulated));
     ht_session_record(b->session, result);

@@ -31,24 +31,24 @@ static char *rate_cell(double rate, const char *unit)
     return rate > 0 ? ht_format_rate(rate, safe) : g_strdup("-");
 }
 
-static char *percent_cell(double share, int decimals)
+static char *percent_cell(double share)
 {
-    return share > 0 ? g_strdup_printf("%.*f%%", decimals, 100 * share) : g_strdup("-");
+    return share > 0 ? g_strdup_printf("%.*f%%", share < 0.0995, 100 * share) : g_strdup("-");
 }
 
 static void print_row(const ht_result *result, const json_t *row)
 {
-    const char *variant = ht_member_text(result->members, "variant"), *label = ht_member_text(row, "label");
+    const char *settings = ht_member_text(result->members, "settings"), *label = ht_member_text(row, "label");
     double seconds = number(row, "median_seconds");
     g_autofree char *title =
-        g_strconcat(result->name, *variant ? " " : "", variant, *label ? ": " : "", label,
+        g_strconcat(result->name, *settings ? " " : "", settings, *label ? ": " : "", label,
                     seconds > 0 ? "" : " (passed; it has nothing to time)",
                     json_is_false(json_object_get(row, "steady")) ? " (noisy)" : "", NULL);
     g_autofree char *name = ht_printable(title), *median = time_cell(seconds);
-    g_autofree char *spread = percent_cell(number(row, "spread_seconds") / seconds, 1);
+    g_autofree char *spread = percent_cell(number(row, "spread_seconds") / seconds);
     g_autofree char *device = time_cell(number(row, "device_seconds"));
     g_autofree char *bandwidth = rate_cell(number(row, "bytes_per_second"), "B");
-    g_autofree char *share = percent_cell(number(row, "copy_share"), 0);
+    g_autofree char *share = percent_cell(number(row, "copy_share"));
     g_autofree char *rate = rate_cell(number(row, "items_per_second"), ht_member_text(row, "unit"));
     printf(COLUMNS, median, spread, device, bandwidth, share, rate, name);
     fflush(stdout);

@@ -20,16 +20,16 @@ static double noise_of(const ht_series *series)
     return MAX(series->spread, g_array_index(series->timings, ht_time, series->timings->len / 2).spread);
 }
 
-static char *key_of(const char *name, const char *variant, const char *device)
+static char *key_of(const char *name, const char *settings, const char *device)
 {
-    return g_strjoin("\n", name, variant, device, NULL);
+    return g_strjoin("\n", name, settings, device, NULL);
 }
 
 static char *series_key(const ht_series *series, bool with_model)
 {
     const ht_time *sample = sample_of(series);
     const char *kind = sample->place->emulated ? "emulated" : "real";
-    return key_of(sample->name, sample->variant, with_model ? sample->place->model : kind);
+    return key_of(sample->name, sample->settings, with_model ? sample->place->model : kind);
 }
 
 static bool has_one_model(const GPtrArray *all)
@@ -46,7 +46,7 @@ static bool note_change(comparison *c, const char *where, const ht_time *before,
     double low = MIN(before->median, now->median), high = MAX(before->median, now->median);
     if (high - low <= MAX(c->threshold * low, before->spread + now->spread))
         return false;
-    g_autofree char *title = ht_title(now->name, now->variant);
+    g_autofree char *title = ht_title(now->name, now->settings);
     g_autofree char *old_time = ht_format_seconds(before->median), *new_time = ht_format_seconds(now->median);
     bool slower = now->median > before->median;
     ht_note(c->summary, slower ? HT_NOTE_REGRESSION : HT_NOTE_IMPROVEMENT,
@@ -112,12 +112,12 @@ static void note_new_failures(ht_summary *summary, const ht_collection *previous
     for (unsigned i = 0; summary->failures->len && i < previous->rows->len; i++) {
         const ht_row *row = &g_array_index(previous->rows, ht_row, i);
         if (row->status == HT_PASS)
-            g_hash_table_add(passed, key_of(row->name, row->variant, row->place->model));
+            g_hash_table_add(passed, key_of(row->name, row->settings, row->place->model));
     }
     for (unsigned i = 0; i < summary->failures->len; i++) {
         const ht_row *row = ((ht_failure_group *)summary->failures->pdata[i])->first;
-        g_autofree char *key = key_of(row->name, row->variant, row->place->model);
-        g_autofree char *title = ht_title(row->name, row->variant);
+        g_autofree char *key = key_of(row->name, row->settings, row->place->model);
+        g_autofree char *title = ht_title(row->name, row->settings);
         if (g_hash_table_remove(passed, key))
             ht_note(summary, HT_NOTE_REGRESSION, "%s on %s: %s, was pass", title, row->place->label,
                     ht_status_name(row->status));

@@ -27,9 +27,9 @@ json_t *ht_row_others(const ht_row *row)
     return *row->others ? json_loads(row->others, 0, NULL) : json_object();
 }
 
-char *ht_title(const char *name, const char *variant)
+char *ht_title(const char *name, const char *settings)
 {
-    return *variant ? g_strdup_printf("%s [%s]", name, variant) : g_strdup(name);
+    return *settings ? g_strdup_printf("%s [%s]", name, settings) : g_strdup(name);
 }
 
 static void free_origin(void *pointer)

@@ -34,7 +34,7 @@ typedef struct ht_origin {
 typedef struct ht_row {
     const ht_origin *origin;
     const ht_place *place;
-    const char *name, *variant, *message;
+    const char *name, *settings, *message;
     const char *others; /* the members that have no field here, as a JSON object; or empty */
     double seconds;
     ht_status status;
@@ -43,7 +43,7 @@ typedef struct ht_row {
 typedef struct ht_time {
     const ht_origin *origin;
     const ht_place *place;
-    const char *name, *variant; /* a measurement's label is part of its variant */
+    const char *name, *settings; /* a measurement's label is added to its settings */
     double median, spread, bytes;
 } ht_time;
 
@@ -70,7 +70,7 @@ bool ht_collection_save(const ht_collection *collection, const char *path, ht_er
 json_t *ht_row_others(const ht_row *row);
 
 /* "conv2d", or "conv2d [size=512]". Free it with g_free. */
-char *ht_title(const char *name, const char *variant);
+char *ht_title(const char *name, const char *settings);
 
 /* A string member's text, any other member as JSON, or "". Free it with g_free. */
 char *ht_member_shown(const json_t *object, const char *key);

@@ -41,7 +41,7 @@ static bool is_before_and_after(const ht_collection *collection)
     g_autoptr(GHashTable) timed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (unsigned i = 0; first->shard == second->shard && i < collection->rows->len; i++) {
         const ht_row *row = &g_array_index(collection->rows, ht_row, i);
-        g_autofree char *key = g_strjoin("\n", row->place->label, row->name, row->variant, NULL);
+        g_autofree char *key = g_strjoin("\n", row->place->label, row->name, row->settings, NULL);
         if (row->origin == second && g_hash_table_contains(timed, key))
             return true;
         if (row->origin == first && strstr(row->others, "\"median_seconds\""))

@@ -27,11 +27,11 @@ static bool add_timing(ht_document *document, ht_document_row *owner, const json
         return ht_error_set(error, HT_ERROR_INPUT, "\"median_seconds\" or \"spread_seconds\" is not a time");
     if (json_number_value(median) < MIN_SECONDS)
         return true;
-    const char *label = ht_member_text(figures, "label"), *variant = owner->row.variant;
-    g_autofree char *both = g_strconcat(variant, *variant && *label ? ", " : "", label, NULL);
+    const char *label = ht_member_text(figures, "label"), *settings = owner->row.settings;
+    g_autofree char *both = g_strconcat(settings, *settings && *label ? ", " : "", label, NULL);
     ht_time timing = {
         .name = owner->row.name,
-        .variant = keep(document, both),
+        .settings = keep(document, both),
         .median = json_number_value(median),
         .spread = json_number_value(spread),
         .bytes = CLAMP(json_number_value(json_object_get(figures, "bytes")), 0, 1e18),
@@ -54,8 +54,8 @@ static bool add_timings(ht_document *document, ht_document_row *owner, const jso
 
 static bool has_field(const char *key)
 {
-    static const char *const fields[] = {"case",    "device", "status", "seconds", "message",
-                                         "variant", "run",    "host",   NULL};
+    static const char *const fields[] = {"case",     "device", "status", "seconds", "message",
+                                         "settings", "run",    "host",   NULL};
     return g_strv_contains(fields, key);
 }
 
@@ -92,7 +92,7 @@ static bool add_result(json_t *result, void *context, ht_error *error)
     const char *status = ht_member_text(result, "status");
     ht_document_row added = {
         .row.name = keep(document, ht_member_text(result, "case")),
-        .row.variant = keep(document, ht_member_text(result, "variant")),
+        .row.settings = keep(document, ht_member_text(result, "settings")),
         .row.message = keep(document, ht_member_text(result, "message")),
         .row.seconds = json_number_value(seconds),
         .device = keep(document, ht_member_text(result, "device")),

@@ -15,13 +15,13 @@ enum { MIN_PEERS = 3 };
 static guint hash_measurement(const void *pointer)
 {
     const ht_time *timing = pointer;
-    return (g_str_hash(timing->name) * 31 + g_str_hash(timing->variant)) * 31 + strlen(timing->place->model);
+    return (g_str_hash(timing->name) * 31 + g_str_hash(timing->settings)) * 31 + strlen(timing->place->model);
 }
 
 static gboolean same_measurement(const void *a, const void *b)
 {
     const ht_time *first = a, *second = b;
-    return g_str_equal(first->name, second->name) && g_str_equal(first->variant, second->variant) &&
+    return g_str_equal(first->name, second->name) && g_str_equal(first->settings, second->settings) &&
            g_str_equal(first->place->model, second->place->model);
 }
 
@@ -137,7 +137,7 @@ static void note_slow(ht_summary *summary, const GPtrArray *series, bool whole_c
         if (r->slow <= (whole_cases ? r->compared / 2 : 0))
             continue;
         const ht_place *place = r->worst->place;
-        g_autofree char *title = ht_title(r->worst->name, r->worst->variant);
+        g_autofree char *title = ht_title(r->worst->name, r->worst->settings);
         ht_note(summary, HT_NOTE_SLOW,
                 "%s%s%s is slower than its peers in %u of %u %s%s; %s takes %.2f times as long%s",
                 place->label, *place->pci ? " at " : "", place->pci, r->slow, r->compared,
@@ -156,7 +156,7 @@ void ht_note_slow_places(ht_summary *summary)
     for (unsigned i = 0; i < summary->collection->rows->len; i++) {
         const ht_row *row = &g_array_index(summary->collection->rows, ht_row, i);
         ht_time timing = {
-            row->origin, row->place, row->name, row->variant, row->seconds, WHOLE_CASE_NOISE_SECONDS, 0};
+            row->origin, row->place, row->name, row->settings, row->seconds, WHOLE_CASE_NOISE_SECONDS, 0};
         if (row->status == HT_PASS && row->seconds > 0)
             g_array_append_val(timings, timing);
     }

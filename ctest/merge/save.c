@@ -22,8 +22,8 @@ static void format_row(GString *line, const ht_row *row)
     char number[64];
     g_string_truncate(line, 0);
     append_member(line, "{\"case\":", row->name);
-    if (*row->variant)
-        append_member(line, ",\"variant\":", row->variant);
+    if (*row->settings)
+        append_member(line, ",\"settings\":", row->settings);
     append_member(line, ",\"host\":", row->place->host);
     append_member(line, ",\"device\":", row->place->device);
     append_member(line, ",\"status\":", ht_status_name(row->status));

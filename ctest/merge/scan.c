@@ -52,7 +52,7 @@ static json_t *take_value(scanner *s, size_t limit)
         return NULL;
     }
     s->at += used;
-    if (!value && s->at == s->end)
+    if (!value && json_error_code(&problem) == json_error_premature_end_of_input)
         ht_error_set(s->error, HT_ERROR_INPUT, "the report ends too early");
     else if (!value)
         ht_error_set(s->error, HT_ERROR_INPUT, "bad JSON: %s", problem.text);

@@ -52,7 +52,7 @@ static char *failure_key(const ht_row *row)
 {
     enum { ADDRESS_DIGITS = 9 };
     GString *key = g_string_new(NULL);
-    g_string_printf(key, "%s\n%s\n%d\n", row->name, row->variant, row->status);
+    g_string_printf(key, "%s\n%s\n%d\n", row->name, row->settings, row->status);
     for (const char *at = row->message; *at;) {
         size_t digits = g_str_has_prefix(at, "0x") ? strspn(at + 2, "0123456789abcdef") : 0;
         g_string_append_c(key, *at);
@@ -209,7 +209,7 @@ static void print_line(FILE *stream, int indent, const char *prefix, const char 
 static void print_failure(const ht_failure_group *group, FILE *stream)
 {
     const ht_row *row = group->first;
-    g_autofree char *title = ht_title(row->name, row->variant);
+    g_autofree char *title = ht_title(row->name, row->settings);
     g_autofree char *heading = g_strdup_printf("%s: %s on %u device%s", title, ht_status_name(row->status),
                                                group->places->len, ht_plural(group->places->len));
     g_autofree char *places = ht_failure_places(group, PRINTED_PLACES);

@@ -80,7 +80,7 @@ static void write_group(FILE *stream, const ht_failure_group *group, unsigned nu
 {
     const ht_row *row = group->first;
     const char *status = ht_status_name(row->status);
-    g_autofree char *title = ht_title(row->name, row->variant),
+    g_autofree char *title = ht_title(row->name, row->settings),
                     *places = ht_failure_places(group, SHOWN_PLACES);
     json_auto_t *others = ht_row_others(row);
     const char *replay = ht_member_text(others, "replay"), *output = ht_member_text(others, "output");

@@ -12,20 +12,20 @@ typedef struct {
 
 typedef struct {
     const ht_summary *summary;
-    GPtrArray *cases;         /* a row for each case and variant */
+    GPtrArray *cases;         /* a row for each case and settings */
     GHashTable *case_numbers; /* by row, counted from 1 */
     GPtrArray *columns;
 } matrix;
 
 static guint hash_case(const void *row)
 {
-    return g_str_hash(((const ht_row *)row)->name) * 31 + g_str_hash(((const ht_row *)row)->variant);
+    return g_str_hash(((const ht_row *)row)->name) * 31 + g_str_hash(((const ht_row *)row)->settings);
 }
 
 static gboolean same_case(const void *a, const void *b)
 {
     const ht_row *first = a, *second = b;
-    return g_str_equal(first->name, second->name) && g_str_equal(first->variant, second->variant);
+    return g_str_equal(first->name, second->name) && g_str_equal(first->settings, second->settings);
 }
 
 static unsigned case_index(matrix *m, const ht_row *row)
@@ -141,7 +141,7 @@ static void write_body(FILE *stream, matrix *m, unsigned height, unsigned width)
     }
     for (size_t y = 0; y < height; y++) {
         const ht_row *row = m->cases->pdata[y];
-        g_autofree char *title = ht_title(row->name, row->variant);
+        g_autofree char *title = ht_title(row->name, row->settings);
         ht_markup(stream, "<tr><th scope=\"row\">%s</th>", title);
         for (unsigned x = 0; x < width; x++)
             write_cell(stream, m, cells[y * width + x]);

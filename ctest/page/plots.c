@@ -74,7 +74,7 @@ static void write_bar(FILE *stream, const chart *c, const ht_series *series)
 {
     const ht_time *sample = timing_at(series, 0);
     const ht_place *place = sample->place;
-    g_autofree char *title = ht_title(sample->name, sample->variant),
+    g_autofree char *title = ht_title(sample->name, sample->settings),
                     *time = ht_format_seconds(series->median);
     g_autofree char *rate =
         sample->bytes ? ht_format_rate(sample->bytes / series->median, "B") : g_strdup("");

@@ -93,7 +93,7 @@ static void write_verdict(FILE *stream, const ht_row *row)
 /* CI systems tell tests apart by class and name alone, so the class names the device. */
 static void write_case(FILE *stream, const ht_row *row, const char *class)
 {
-    g_autofree char *title = ht_title(row->name, row->variant);
+    g_autofree char *title = ht_title(row->name, row->settings);
     ht_markup(stream, "  <testcase name=\"%s\" classname=\"%s\" time=\"%.3f\"", title, class, row->seconds);
     if (row->status == HT_PASS) {
         fputs("/>\n", stream);

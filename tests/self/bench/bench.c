@@ -43,7 +43,7 @@ TEST(a_sweep_gives_a_row_of_consistent_figures_for_each_combination)
     assert_contains(result.out, "emulated, so these times say nothing about a real GPU");
     assert_contains(result.out, "pixels/s  simple_convolution height=64 width=100");
     json_t *row = json_array_get(results(2), 1);
-    ck_assert_str_eq(member(row, "variant"), "height=64 width=100");
+    ck_assert_str_eq(member(row, "settings"), "height=64 width=100");
     ck_assert(json_is_true(json_object_get(row, "emulated")));
     ck_assert_double_eq(figure(row, "items"), 6400);
     ck_assert_double_eq(figure(row, "bytes"), (2 * 6400 + 9) * 4);
@@ -70,7 +70,7 @@ TEST(tuning_tries_the_sizes_that_the_kernel_takes)
     assert_status(result, 0);
     assert_contains(result.out, "best for fill: --set workgroup=");
     json_t *all = results(5);
-    ck_assert_str_eq(member(json_array_get(all, 4), "variant"), "workgroup=256");
+    ck_assert_str_eq(member(json_array_get(all, 4), "settings"), "workgroup=256");
     ck_assert_uint_eq(json_array_size(json_object_get(json_array_get(all, 0), "best_workgroup")), 1);
 }
 

@@ -91,7 +91,7 @@ TEST_LOOP(comparing_nothing_is_no_pass, 2)
 static const char *two_measurements(double second)
 {
     return text(
-        "{\"case\": \"copy\", \"variant\": \"gpus=1\", \"device\": \"gpu:0\", \"status\": \"pass\", "
+        "{\"case\": \"copy\", \"settings\": \"gpus=1\", \"device\": \"gpu:0\", \"status\": \"pass\", "
         "\"measurements\": "
         "[{\"label\": \"small\", \"median_seconds\": 1}, {\"label\": \"large\", \"median_seconds\": %g}]}",
         second);
