@@ -11,9 +11,7 @@ set_target_properties(hsatest-emulator PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsatest
     LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/isa/CMakeLists.txt)
-    add_subdirectory(isa)
-    target_link_libraries(hsatest-emulator PRIVATE emu_isa)
-endif()
+add_subdirectory(isa)
+target_link_libraries(hsatest-emulator PRIVATE emu_isa)
 
 install(TARGETS hsatest-emulator LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/hsatest)

@@ -10,6 +10,7 @@ typedef enum emu_family { EMU_GFX9 = 9, EMU_GFX10, EMU_GFX11, EMU_GFX12 } emu_fa
 typedef struct emu_chip {
     const char *name; /* LLVM's processor name */
     emu_family family;
+    unsigned first_llvm; /* the oldest major version that decodes it */
 
     /* What the topology reports. */
     uint32_t target_version;

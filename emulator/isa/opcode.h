@@ -34,9 +34,9 @@ enum {
     EMU_ALWAYS_FLUSHES = 1 << 2,  /* denormals become zero whatever the mode */
     EMU_KEEPS_DENORMALS = 1 << 3, /* in its sources, whatever the mode */
     EMU_READS_RESULT = 1 << 4,    /* the destination is also the last source */
-    EMU_READS_VCC = 1 << 5,       /* VCC is the last source, though it is not printed */
-    EMU_READS_SCC = 1 << 6,
-    EMU_WRITES_SCC = 1 << 7,
+    EMU_READS_SCC = 1 << 5,
+    EMU_WRITES_SCC = 1 << 6,
+    EMU_CHANGES_EXEC = 1 << 7,
 };
 
 typedef struct emu_opcode {
@@ -78,14 +78,15 @@ typedef enum emu_atomic {
 typedef struct emu_lane_map {
     int8_t source[EMU_MAX_LANES]; /* negative for none */
     uint64_t enabled;             /* the row and bank masks */
-    bool zero_missing;            /* a lane with no source reads zero, instead of being switched off */
+    unsigned registers;
+    bool zero_missing; /* a lane with no source reads zero, instead of being switched off */
     bool fetch_inactive;
 } emu_lane_map;
 
 /* Returns NULL for an unknown name. */
 const emu_opcode *emu_opcode_find(const char *name);
 
-/* The whole table, sorted by name. */
+/* The whole table, sorted by name. It is empty if the host lacks the vectors that the settings ask for. */
 const emu_opcode *const *emu_opcodes(size_t *count);
 
 #endif

@@ -12,6 +12,10 @@
 #define EMU_SPAN_SLOTS 64
 #define EMU_JUMP_SLOTS 64
 
+/* A wave's turn, in taken branches, and what one look at memory that another may change counts as. */
+#define EMU_TURN 16384
+#define EMU_POLL_COST 256
+
 typedef struct emu_program emu_program;
 typedef struct emu_launch emu_launch;
 
@@ -59,13 +63,13 @@ struct emu_wave {
     uint64_t active;
     bool all_active;
     bool scc;
-    uint32_t chunks;
     uint32_t lanes;
     int32_t budget; /* of loop iterations and polls, until the next wave has its turn */
     emu_thread_cache *cache;
     emu_workgroup *group;
     bool observes_accesses;
     unsigned gpu;
+    emu_family family;
 
     emu_wave_state state;
     const emu_step *resume;

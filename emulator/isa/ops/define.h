@@ -1,0 +1,95 @@
+/*
+ * What every file here starts from. Each is compiled once for each kind of host vector, which EMU_SIMD names,
+ * and puts its operations into that kind's table.
+ */
+#ifndef EMULATOR_ISA_OPS_DEFINE_H
+#define EMULATOR_ISA_OPS_DEFINE_H
+
+#include "emulator/isa/opcode.h"
+#include "emulator/isa/wave.h"
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+
+#define PASTE_(a, b) a##_##b
+#define PASTE(a, b) PASTE_(a, b)
+#define QUOTE_(text) #text
+#define QUOTE(text) QUOTE_(text)
+#define PER_SIMD(name) PASTE(name, EMU_SIMD)
+
+/* Starts a handler's definition and enters it in the table. */
+#define OPCODE(name, form, flags, R, A, B, C, D) \
+    static const emu_step *name(emu_wave *wave, const emu_step *step); \
+    __attribute__((used, aligned(8), \
+                   section("emu_opcodes_" QUOTE(EMU_SIMD)))) static const emu_opcode name##_opcode = { \
+        #name, name, form, EMU_TYPE_##R, {EMU_TYPE_##A, EMU_TYPE_##B, EMU_TYPE_##C, EMU_TYPE_##D}, flags}; \
+    static const emu_step *name(emu_wave *wave, const emu_step *step)
+
+#define INTERNAL_STEP(name) OPCODE(name, EMU_FORM_INTERNAL, 0, none, none, none, none, none)
+
+INLINE uint32_t *source_of(emu_wave *wave, const emu_step *step, unsigned index)
+{
+    const emu_operand *operand = &step->sources[index];
+    return (uint32_t *)(((intptr_t)wave & operand->in_wave) + operand->offset);
+}
+
+INLINE uint32_t *wave_at(emu_wave *wave, uint32_t offset)
+{
+    return (uint32_t *)((char *)wave + offset);
+}
+
+/* Scalar registers and constants only. */
+INLINE uint32_t scalar32(emu_wave *wave, const emu_step *step, unsigned index)
+{
+    return *source_of(wave, step, index);
+}
+
+INLINE uint64_t scalar64(emu_wave *wave, const emu_step *step, unsigned index)
+{
+    const uint32_t *low = source_of(wave, step, index);
+    return (uint64_t)low[EMU_CHUNK] << 32 | *low;
+}
+
+INLINE void store_scalar64(uint32_t *destination, uint64_t value)
+{
+    emu_fill_chunk(destination, (uint32_t)value);
+    emu_fill_chunk(destination + EMU_CHUNK, value >> 32);
+}
+
+/* One lane of any 32-bit source. */
+INLINE uint32_t lane_of(emu_wave *wave, const emu_step *step, unsigned index, unsigned lane)
+{
+    return source_of(wave, step, index)[step->sources[index].stride ? lane : 0];
+}
+
+INLINE void refresh_active(emu_wave *wave)
+{
+    emu_set_active(wave, emu_scalar_pair(wave, EMU_REG_EXEC));
+}
+
+/* Gathers the top bit of each of a chunk's lanes. Compilers do not find this instruction by themselves. */
+INLINE uint32_t chunk_mask(const uint32_t *chunk)
+{
+    uint32_t mask = 0;
+#if defined(__AVX512DQ__)
+    mask = _mm512_movepi32_mask(_mm512_load_si512(chunk));
+#elif defined(__AVX2__)
+    for (unsigned i = 0; i < EMU_CHUNK; i += 8)
+        mask |= (uint32_t)_mm256_movemask_ps(_mm256_load_ps((const float *)chunk + i)) << i;
+#else
+    for (unsigned i = 0; i < EMU_CHUNK; i++)
+        mask |= chunk[i] >> 31 << i;
+#endif
+    return mask;
+}
+
+#define EACH_LANE_OF_CHUNK(i) _Pragma("omp simd") for (size_t i = 0; (i) < EMU_CHUNK; (i)++)
+#define EACH_LANE_IN(lane, mask) \
+    for (uint64_t rest_ = (mask), (lane); rest_ && ((lane) = __builtin_ctzll(rest_), true); \
+         rest_ &= rest_ - 1)
+
+#endif

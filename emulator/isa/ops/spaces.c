@@ -1,0 +1,258 @@
+/* Global, local and private memory: how each is reached, and what happens outside it. */
+#include "emulator/isa/ops/access.h"
+#include "emulator/isa/run/observers.h"
+
+/* Virtual addresses have 47 bits. */
+#define GLOBAL_APERTURE_END (UINT64_C(1) << 47)
+
+static void fault(emu_wave *wave, const emu_step *step, u64 address, unsigned lane, emu_fault_reason reason,
+                  const char *detail)
+{
+    emu_wave_stop(wave, step,
+                  address < GLOBAL_APERTURE_END ? EMU_STOP_MEMORY_FAULT : EMU_STOP_APERTURE_VIOLATION, lane,
+                  detail);
+    wave->stop->address = address;
+    wave->stop->reason = reason;
+    wave->stop->write = step->transfer.kind != EMU_ACCESS_LOAD;
+}
+
+const emu_span *find_span(emu_wave *wave, const emu_step *step, u64 address, unsigned lane)
+{
+    emu_span found;
+    if (!emu_vm_find(wave->gpu, address, &found)) {
+        fault(wave, step, address, lane, EMU_FAULT_UNMAPPED, "");
+        return NULL;
+    }
+    if (!found.writable && step->transfer.kind != EMU_ACCESS_LOAD) {
+        fault(wave, step, address, lane, EMU_FAULT_READ_ONLY, "");
+        return NULL;
+    }
+    wave->cache->spans[step->transfer.slot] = found;
+    return &wave->cache->spans[step->transfer.slot];
+}
+
+void clear_results(const request *access, u64 lanes)
+{
+    if (access->step->transfer.kind != EMU_ACCESS_STORE)
+        EACH_LANE_IN(lane, lanes)
+            for (size_t dword = 0; dword * 4 < access->size; dword++)
+                access->result[dword * EMU_MAX_LANES + lane] = 0;
+}
+
+/* Returns false if an observer asked for a fault. */
+__attribute__((noinline)) static bool observe(emu_wave *wave, request *access, emu_space space, u64 bias)
+{
+    const emu_transfer *transfer = &access->step->transfer;
+    u64 addresses[EMU_MAX_LANES], base = access->base + bias;
+    u64 width = space == EMU_SPACE_GLOBAL ? UINT64_MAX : UINT32_MAX;
+    for (size_t first = 0; first < wave->lanes; first += EMU_CHUNK)
+        EACH_LANE_OF_CHUNK(i)
+            addresses[first + i] =
+                (base + DECODE_u64(access->low[first + i], access->high[first + i])) & width;
+
+    emu_access seen = {
+        .instruction = access->step->instruction,
+        .kind = transfer->kind,
+        .space = space,
+        .size = access->size,
+        .addresses = addresses,
+        .data = transfer->data + access->dword,
+        .result = transfer->result + (transfer->result == EMU_REG_DISCARD ? 0 : access->dword),
+        .lanes = access->lanes,
+    };
+    emu_observe_access(wave, &seen);
+    if (seen.page_fault) {
+        unsigned lane = __builtin_ctzll(access->lanes);
+        fault(wave, access->step, addresses[lane], lane, EMU_FAULT_UNMAPPED, "");
+        return false;
+    }
+    clear_results(access, access->lanes & ~seen.lanes);
+    access->lanes &= seen.lanes;
+    access->lose_updates = seen.lose_updates;
+    return true;
+}
+
+INLINE bool admitted(emu_wave *wave, request *access, emu_space space, u64 bias)
+{
+    return LIKELY(!wave->observes_accesses) || !access->lanes || observe(wave, access, space, bias);
+}
+
+INLINE mover mover_for(const request *access)
+{
+    unsigned kind = access->step->transfer.kind;
+    return kind == EMU_ACCESS_ATOMIC ? move_atomically : movers[kind][access->size];
+}
+
+/* For the rare lane whose bytes are not side by side on the host. `gap` bytes lie after each aligned dword.
+ */
+static bool move_bytewise(emu_wave *wave, const request *access, unsigned lane, u64 address, u64 gap)
+{
+    emu_access_kind kind = access->step->transfer.kind;
+    if (kind == EMU_ACCESS_ATOMIC) {
+        fault(wave, access->step, address, lane, EMU_FAULT_UNMAPPED, "the atomic operation is misaligned");
+        return false;
+    }
+    clear_results(access, UINT64_C(1) << lane);
+    for (size_t i = 0; i < access->size; i++) {
+        const emu_span *span = span_of(wave, access->step, address, lane);
+        if (!span)
+            return false;
+        uint8_t *memory = span->host + (address - span->address);
+        size_t element = i / 4 * EMU_MAX_LANES + lane;
+        if (kind == EMU_ACCESS_STORE)
+            *memory = (uint8_t)(access->data[element] >> i % 4 * 8);
+        else
+            access->result[element] |= (u32)*memory << i % 4 * 8;
+        address += address % 4 == 3 ? 1 + gap : 1;
+    }
+    return true;
+}
+
+/* Each round serves every lane that lies in the same mapping as the first that is left. */
+INLINE bool move_global(emu_wave *wave, const request *access)
+{
+    for (u64 lanes = access->lanes; lanes;) {
+        unsigned lane = __builtin_ctzll(lanes);
+        u32 low = access->low[lane], high = access->high[lane];
+        u64 address = access->base + DECODE_u64(low, high);
+        const emu_span *span = span_of(wave, access->step, address, lane);
+        if (!span)
+            return false;
+
+        u64 offset = address - span->address;
+        if (LIKELY(offset + access->size <= span->size)) {
+            u32 before = (u32)MIN(offset, low), origin = low - before;
+            u64 limit = span->size - access->size - (offset - before);
+            window area = {span->host + (offset - before), origin, (u32)MIN(limit, UINT32_MAX - origin),
+                           high};
+            lanes = mover_for(access)(wave, access, area, lanes);
+        }
+        if (lanes >> lane & 1) {
+            if (!move_bytewise(wave, access, lane, address, 0))
+                return false;
+            lanes &= lanes - 1;
+        }
+    }
+    return true;
+}
+
+bool access_global(emu_wave *wave, request *access)
+{
+    return admitted(wave, access, EMU_SPACE_GLOBAL, 0) && move_global(wave, access);
+}
+
+/* Outside the workgroup's allocation, loads give zero and stores are dropped. */
+bool access_local(emu_wave *wave, request *access)
+{
+    access->high = wave->zeros;
+    if (!admitted(wave, access, EMU_SPACE_LOCAL, 0))
+        return false;
+    const emu_workgroup *group = wave->group;
+    u64 left = access->lanes;
+    if (LIKELY(group->local_size)) {
+        window area = {group->local, -(u32)access->base, group->local_size - access->size, 0};
+        left = mover_for(access)(wave, access, area, left);
+    }
+    EACH_LANE_IN(lane, left) {
+        u32 address = access->low[lane] + (u32)access->base;
+        if (access->step->transfer.kind == EMU_ACCESS_ATOMIC && address < group->local_size)
+            return move_bytewise(wave, access, lane, EMU_LOCAL_APERTURE + address, 0);
+        clear_results(access, UINT64_C(1) << lane);
+    }
+    return true;
+}
+
+bool access_private(emu_wave *wave, request *access, u64 scratch)
+{
+    access->high = wave->zeros;
+    u32 lanes = wave->lanes, piece = MIN(access->size, 4u), start = (u32)access->base;
+    if (!admitted(wave, access, EMU_SPACE_PRIVATE,
+                  (u64)((i64)(scratch - wave->scratch_address) >> __builtin_ctz(lanes))))
+        return false;
+
+    emu_row places, irregular;
+    u64 awkward = 0;
+    for (size_t first = 0; first < lanes; first += EMU_CHUNK) {
+        EACH_LANE_OF_CHUNK(i) {
+            u32 offset = access->low[first + i] + start;
+            places[first + i] = (offset & ~3u) * lanes + (u32)(first + i) * 4 + (offset & 3);
+            irregular[i] = -(((offset & 3) + piece > 4) | (offset >= 1u << 24));
+        }
+        awkward |= (u64)chunk_mask(irregular) << first;
+    }
+
+    EACH_LANE_IN(lane, access->lanes & awkward) {
+        i64 offset = (i32)(access->low[lane] + start);
+        u64 address = scratch + (offset & ~3) * lanes + lane * 4 + (offset & 3);
+        if (!move_bytewise(wave, access, lane, address, lanes * 4 - 4))
+            return false;
+    }
+
+    request part = *access;
+    part.lanes &= ~awkward;
+    part.low = places;
+    part.base = scratch;
+    part.size = access->step->transfer.kind == EMU_ACCESS_ATOMIC ? access->size : piece;
+    for (unsigned done = 0; done < access->size; done += part.size) {
+        if (!move_global(wave, &part))
+            return false;
+        part.base += lanes * 4;
+        part.data += EMU_MAX_LANES;
+        part.result += EMU_MAX_LANES;
+    }
+    return true;
+}
+
+/* Scalar loads. Source 0 is the address or a buffer descriptor, and source 1 and the immediate are offsets.
+ */
+
+static bool observe_scalar(emu_wave *wave, const emu_step *step, u64 address, unsigned *size)
+{
+    request access = {.step = step,
+                      .lanes = 1,
+                      .base = address,
+                      .low = wave->zeros,
+                      .high = wave->zeros,
+                      .size = *size,
+                      .result = wave->temporaries[0]};
+    if (!observe(wave, &access, EMU_SPACE_GLOBAL, 0))
+        return false;
+    *size = access.lanes ? *size : 0;
+    return true;
+}
+
+/* Loads `size` bytes, and zeros for the rest of the instruction's. */
+INLINE const emu_step *load_scalars(emu_wave *wave, const emu_step *step, u64 address, unsigned size)
+{
+    unsigned piece = MIN(step->transfer.size, 4u);
+    address &= -(u64)piece;
+    if (wave->observes_accesses && size && !observe_scalar(wave, step, address, &size))
+        return NULL;
+    u32 *destination = wave_at(wave, step->destination);
+    for (unsigned at = 0; at < step->transfer.size; at += 4, destination += EMU_CHUNK) {
+        u32 value = 0;
+        if (LIKELY(at < size)) {
+            const emu_span *span = span_of(wave, step, address + at, 0);
+            if (!span)
+                return NULL;
+            const uint8_t *memory = span->host + (address + at - span->address);
+            value = piece == 4 ? *(const u32 *)memory : piece == 2 ? *(const uint16_t *)memory : *memory;
+        }
+        emu_fill_chunk(destination, value);
+    }
+    return step + 1;
+}
+
+INTERNAL_STEP(scalar_load)
+{
+    u64 address = scalar64(wave, step, 0) + scalar32(wave, step, 1) + step->immediate;
+    return load_scalars(wave, step, address, step->transfer.size);
+}
+
+INTERNAL_STEP(scalar_buffer_load)
+{
+    u64 head = scalar64(wave, step, 0), offset = scalar32(wave, step, 1) + step->immediate;
+    u64 stride = head >> 48 & 0x3fff, bytes = MAX(stride, 1) * source_of(wave, step, 0)[2 * EMU_CHUNK];
+    unsigned size = offset < bytes ? (unsigned)MIN(bytes - offset, step->transfer.size) : 0;
+    return load_scalars(wave, step, (head & 0xffffffffffff) + offset, size);
+}
