@@ -129,7 +129,7 @@ GBytes *ht_compiler_run(const ht_compiler_job *job, char **log, ht_error *error)
     GBytes *output = ht_cache_load(key);
     if (output)
         return output;
-    g_autoptr(ht_cache_claim) claim = ht_cache_claim_take(key);
+    G_GNUC_UNUSED g_autoptr(ht_cache_claim) claim = ht_cache_claim_take(key);
     if ((output = ht_cache_load(key)) || !(output = run(job, false, log, error)))
         return output;
 
