@@ -36,12 +36,11 @@ TEST(the_structure_is_the_schemas)
     assert_status(HSATEST("report", "a.json", "--expect-nodes", "b", "--junit", "junit.xml"), 1);
     static const char *const violations[] = {
         "/testsuites/@*",
-        "//testsuite[not(normalize-space(@name) and normalize-space(@hostname) and @package and @id and "
-        "@timestamp "
-        "and @tests = count(testcase) and @failures = count(*/failure) and @errors = count(*/error) and "
-        "@time >= 0)]",
-        "//testsuite[not(*[1][self::properties] and *[last() - 1][self::system-out] and "
-        "*[last()][self::system-err])]",
+        "//testsuite[not(normalize-space(@name) and normalize-space(@hostname) and @package and @id)]",
+        "//testsuite[not(@tests = count(testcase) and @timestamp and @time >= 0)]",
+        "//testsuite[not(@failures = count(*/failure) and @errors = count(*/error))]",
+        "//testsuite[not(*[1][self::properties])]",
+        "//testsuite[not(*[last() - 1][self::system-out] and *[last()][self::system-err])]",
         "//testcase[not(@name and @classname and @time >= 0) or count(@*) > 3 or count(*) > 1]",
         "//failure[not(@type)] | //error[not(@type)]",
     };
