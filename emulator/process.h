@@ -35,9 +35,10 @@ void *emu_find_hidden(const char *name);
     } \
     static void name(void)
 
-/* Holds a mutex until the end of the enclosing block. */
+/* Holds a mutex until the end of the enclosing block. NOLINTBEGIN(bugprone-macro-parentheses) */
 #define EMU_LOCK(mutex) \
     __attribute__((cleanup(emu_unlock), unused)) pthread_mutex_t *held_ = (pthread_mutex_lock(mutex), mutex)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline void emu_unlock(pthread_mutex_t **mutex)
 {

@@ -20,7 +20,8 @@ static void store_at(const rig_gpu *gpu, void *base, uint64_t index)
         .workgroup = {64},
         HT_KERNARGS(HT_PASS_ADDRESS(base), HT_PASS_VALUE(index)),
     };
-    MUST(ht_dispatch_submit(MUST(ht_dispatch_create(gpu->queue, &request, &rig_error)), NULL, &rig_error));
+    ht_dispatch *dispatch = MUST(ht_dispatch_create(gpu->queue, &request, &rig_error));
+    MUST(ht_dispatch_submit(dispatch, NULL, &rig_error));
 }
 
 static int line_of(const char *marker)
