@@ -5,8 +5,8 @@
 #     HealthCheckInterval=300
 #     HealthCheckNodeState=IDLE
 #
-# slurmd passes on almost no environment, so settings such as HSATEST (the program), PATH and LD_LIBRARY_PATH
-# go in /etc/default/hsatest. The script never resumes a node.
+# slurmd passes on almost no environment, so settings go in /etc/default/hsatest: HSATEST (the program),
+# HSATEST_GPUS (in place of the node's Gres), HSATEST_HEALTH_OPTIONS, ROCM_PATH. It never resumes a node.
 set -uo pipefail
 
 export PATH=${PATH:+$PATH:}/usr/local/bin:/usr/bin:/bin
@@ -31,11 +31,12 @@ configured_gpus() {
     echo $total
 }
 
-gpus=$(configured_gpus) || exit
+gpus=${HSATEST_GPUS:-$(configured_gpus)} || exit
 # HealthCheckProgram runs on every node of the cluster, with GPUs or not.
 ((gpus > 0)) || exit 0
 
-line=$("${HSATEST:-hsatest}" health --expect-gpus "$gpus")
+read -ra options <<<"${HSATEST_HEALTH_OPTIONS:-}"
+line=$("${HSATEST:-hsatest}" health --expect-gpus "$gpus" "${options[@]}")
 status=$?
 ((status == 0)) && exit 0
 if ((status != 1)) || [[ -z $line ]]; then

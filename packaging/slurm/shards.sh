@@ -11,7 +11,7 @@ set -euo pipefail
 hsatest=${HSATEST:-hsatest}
 
 if [[ ${1:-} == --task ]]; then
-    exec "$hsatest" run --device gpu --seed "${HSATEST_SEED:-$SLURM_ARRAY_JOB_ID}" \
+    exec "$hsatest" run --seed "${HSATEST_SEED:-$SLURM_ARRAY_JOB_ID}" \
         --shard "$SLURM_ARRAY_TASK_ID/$2" --json "$3/shards/$SLURM_ARRAY_TASK_ID.json" "${@:4}"
 fi
 
@@ -22,6 +22,8 @@ fi
 count=$1
 folder=$(realpath -m -- "$2")
 shift 2
+# Not the default device, with which a node that has lost its GPUs would pass on the emulator.
+[[ " $*" =~ \ (--device|-d) ]] || set -- --device gpu "$@"
 
 # An earlier run's report would stand in for a shard that now gives none.
 if [[ -d $folder && -n $(ls -A "$folder") ]]; then

@@ -3,7 +3,8 @@
 #
 #     sbatch --nodes=16 --gpus-per-node=8 sweep.sh FOLDER [ARGUMENT...]
 #
-# FOLDER is new or empty, on a file system that the nodes share. The arguments go to `hsatest run`.
+# FOLDER is new or empty, on a file system that the nodes share. The arguments go to `hsatest run`, with
+# the node's name in place of %N.
 # HSATEST names the program, HSATEST_COMMAND=bench times the cases too, and HSATEST_SEED repeats a sweep.
 #SBATCH --job-name=hsatest-sweep
 set -euo pipefail
@@ -15,6 +16,8 @@ fi
 hsatest=${HSATEST:-hsatest}
 folder=$(realpath -m -- "$1")
 shift
+# Not the default device, with which a node that has lost its GPUs would pass on the emulator.
+[[ " $*" =~ \ (--device|-d) ]] || set -- --device gpu "$@"
 
 # An earlier sweep's report would stand in for a node that now gives none.
 if [[ -d $folder && -n $(ls -A "$folder") ]]; then
@@ -27,16 +30,17 @@ mkdir -p "$folder/nodes"
 # The nodes share a seed, so that equal faults give equal messages.
 # shellcheck disable=SC2317 # srun gets it as text
 run_on_node() {
-    local hsatest=$1 command=$2 stem=$3/nodes/$SLURMD_NODENAME gpus
-    IFS=, read -ra gpus <<<"${ROCR_VISIBLE_DEVICES:-0}"
-    exec "$hsatest" "$command" --device gpu --jobs "${#gpus[@]}" --json "$stem.json" "${@:4}" &>"$stem.log"
+    local stem=$1/nodes/$SLURMD_NODENAME
+    shift
+    set -- "${@//%N/$SLURMD_NODENAME}"
+    exec "$1" "$2" --jobs "${SLURM_GPUS_ON_NODE:-1}" --json "$stem.json" "${@:3}" &>"$stem.log"
 }
 
 status=0
 srun --nodes="$SLURM_JOB_NUM_NODES" --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per-node=1 --whole \
     --kill-on-bad-exit=0 --wait=0 --no-kill \
     bash -c "$(declare -f run_on_node); run_on_node \"\$@\"" sweep \
-    "$hsatest" "${HSATEST_COMMAND:-run}" "$folder" --seed "${HSATEST_SEED:-$SLURM_JOB_ID}" "$@" || status=1
+    "$folder" "$hsatest" "${HSATEST_COMMAND:-run}" --seed "${HSATEST_SEED:-$SLURM_JOB_ID}" "$@" || status=1
 
 expected=(--expect-nodes "$SLURM_JOB_NODELIST")
 if [[ -n ${SLURM_GPUS_PER_NODE:-} ]]; then

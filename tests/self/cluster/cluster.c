@@ -74,13 +74,13 @@ static void configure(const char *here, const char *health_check)
         g_string_append_printf(
             conf, "NodeName=n%u NodeHostname=localhost NodeAddr=127.0.0.1 Port=%u CPUs=2 Gres=gpu:2\n", node,
             reserve_port());
-    g_string_append(conf, "PartitionName=all Nodes=n1,n2 Default=YES\n");
+    g_string_append(conf, "PartitionName=all Nodes=n1,n2 Default=YES\nPartitionName=first Nodes=n1\n");
     g_string_replace(conf, "@USER@", g_get_user_name(), 0);
     g_string_replace(conf, "@HERE@", here, 0);
     write_file("slurm.conf", conf->str);
 
-    write_file("gpu0", "");
-    write_file("gpu1", "");
+    /* Slurm hands out only real device files. */
+    ck_assert(symlink("/dev/null", "gpu0") == 0 && symlink("/dev/zero", "gpu1") == 0);
     write_file("gres.conf", text("Name=gpu File=%s/gpu[0-1] Flags=amd_gpu_env\n", here));
 }
 
@@ -99,7 +99,8 @@ static bool munge_is_up(void)
 
 static bool nodes_are_idle(void)
 {
-    return g_str_equal(RUN("sinfo", "--noheader", "--Node", "--format=%N %T").out, "n1 idle\nn2 idle\n");
+    return g_str_equal(RUN("sinfo", "--noheader", "--partition=all", "--Node", "--format=%N %T").out,
+                       "n1 idle\nn2 idle\n");
 }
 
 void cluster_start(const char *health_check)

@@ -9,7 +9,8 @@
 
 #include <stdbool.h>
 
-/* Slurm's commands then reach this cluster. Each node runs `health_check` every few seconds. */
+/* Slurm's commands then reach this cluster, whose partitions are "all" and "first". Each node runs
+ * `health_check` every few seconds. */
 void cluster_start(const char *health_check);
 void cluster_stop(void);
 

@@ -13,24 +13,23 @@ static const char *write_script(const char *name, const char *body)
     return text("%s/%s", here, name);
 }
 
-/* Stands in for hsatest on a node with GPUs. The long deadline keeps a busy machine from looking hung. */
+/* Stands in for hsatest on a node with GPUs. */
 static const char node_program[] =
     "[[ $SLURMD_NODENAME == n2 ]] && fault=--inject=corrupt-copy@1\n"
-    "[[ $1 == health ]] && deadline=--timeout=50\n"
-    "exec '" HSATEST_PROGRAM "' emulate --gpu gfx90a+gfx90a $fault -- '" HSATEST_PROGRAM
-    "' \"$@\" $deadline\n";
+    "exec '" HSATEST_PROGRAM "' emulate --gpu gfx90a+gfx90a $fault -- '" HSATEST_PROGRAM "' \"$@\"\n";
 
-/* Runs the shipped script once on each node, when the test asks for it. */
+/* Runs the shipped script once on each node, when asked. The deadline keeps a busy machine from looking hung.
+ */
 static const char health_check[] =
     "[[ -e $here/check-health ]] && mkdir \"$here/$SLURMD_NODENAME.checking\" || exit 0\n"
-    "export SLURM_CONF=$here/slurm.conf HSATEST=$here/hsatest\n"
+    "export SLURM_CONF=$here/slurm.conf HSATEST=$here/hsatest HSATEST_HEALTH_OPTIONS=--timeout=50\n"
     "'" SCRIPTS "health-check.sh'\n"
     "echo $? >\"$here/$SLURMD_NODENAME.status\"\n";
 
 static outcome sweep(const char *gpus, const char *folder)
 {
-    outcome result =
-        RUN("salloc", "--quiet", "--nodes=2", gpus, SCRIPTS "sweep.sh", folder, "runtime/health");
+    outcome result = RUN("salloc", "--quiet", "--nodes=2", gpus, SCRIPTS "sweep.sh", folder, "runtime/health",
+                         "--junit", "%N.xml");
     result.all = text("%s%s", result.all, RUN("grep", "-r", "", folder, "--include=*.log").out);
     return result;
 }
@@ -43,6 +42,8 @@ static void a_sweep_reports_the_bad_gpu_and_no_other(void)
     assert_contains(result.out, "    on: n2 gpu:1\n");
     assert_contains(result.out, "FAILED: 3 pass, 1 fail on 4 devices (4 emulated) of 2 hosts\n");
     assert_contains(read_file("all gpus/report.html"), "n2 gpu:1");
+    assert_contains(read_file("n2.xml"), "<failure ");
+    assert_lacks(read_file("n1.xml"), "<failure ");
     assert_status(sweep("--gpus-per-node=2", "all gpus"), 2);
 }
 
@@ -55,7 +56,7 @@ static void a_sweep_keeps_to_its_own_gpus(void)
 
 static void an_array_runs_each_case_once(void)
 {
-    g_setenv("SBATCH_EXCLUSIVE", "exclusive", TRUE);
+    g_setenv("SBATCH_PARTITION", "first", TRUE);
     outcome result = RUN(SCRIPTS "shards.sh", "2", "array", "--exact", "simple_convolution",
                          "runtime/health/quick", "runtime/init/reference_count");
     assert_status(result, 0);
@@ -71,7 +72,7 @@ static bool both_are_checked(void)
 
 static const char *node_states(void)
 {
-    return RUN("sinfo", "--noheader", "--Node", "--format=%N %T %E").out;
+    return RUN("sinfo", "--noheader", "--partition=all", "--Node", "--format=%N %T %E").out;
 }
 
 static void check_health(void)
