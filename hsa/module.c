@@ -177,8 +177,11 @@ static global *add_global(ht_module *module, hsa_executable_symbol_t symbol, ht_
 ht_memory *ht_module_global(ht_module *module, const char *name, ht_error *error)
 {
     hsa_executable_symbol_t symbol;
-    if (!find_symbol(module, name, HSA_SYMBOL_KIND_VARIABLE, &symbol))
-        return fail_null(ht_error_set(error, HT_ERROR_INPUT, "the code has no global variable '%s'", name));
+    if (!find_symbol(module, name, HSA_SYMBOL_KIND_VARIABLE, &symbol)) {
+        ht_error_set(error, HT_ERROR_INPUT, "the code has no global variable '%s'", name);
+        return fail_null(
+            ht_error_hint(error, "in OpenCL C it needs __attribute__((visibility(\"protected\")))"));
+    }
     pthread_mutex_lock(&globals_lock);
     global *entry = module->globals;
     while (entry && entry->symbol != symbol.handle)

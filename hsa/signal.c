@@ -62,7 +62,8 @@ bool signal_for_completion(const ht_signal *done, hsa_signal_t *handle, ht_error
 /* HSA lets a wait return early for no reason, so only the value and our own clock count. */
 static bool wait_below_one(const ht_signal *signal, double seconds, hsa_wait_state_t state, ht_error *error)
 {
-    for (double left = seconds, deadline = 0;; left = deadline - seconds_now()) {
+    double left = seconds, deadline = 0;
+    for (;;) {
         double slice = left > SLICE_SECONDS ? SLICE_SECONDS : left > 0 ? left : 0;
         bool complete = hsa_signal_wait_scacquire(signal->handle, HSA_SIGNAL_CONDITION_LT, 1,
                                                   slice * process_runtime.ticks_per_second, state) < 1;
@@ -74,6 +75,7 @@ static bool wait_below_one(const ht_signal *signal, double seconds, hsa_wait_sta
             return ht_error_set(error, HT_ERROR_TIMEOUT, "the GPU did not finish within %.3g s", seconds);
         if (deadline == 0) /* only now, so that a short wait never reads the clock */
             deadline = seconds_now() + seconds;
+        left = deadline - seconds_now();
     }
 }
 

@@ -2,7 +2,7 @@
 // hsatest-build: -cl-std=CL2.0 -DSTEP=1000
 // hsatest-build: -cl-std=CL2.0 -DSTEP=3000
 
-global uint counter = 42;
+__attribute__((visibility("protected"))) global uint counter = 42; // or the host could not look it up
 global uint zeroed[3000];
 constant uint primes[8] = {2, 3, 5, 7, 11, 13, 17, 19};
 global uint *global counter_address = &counter; // needs a relocation

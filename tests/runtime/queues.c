@@ -36,7 +36,7 @@ HT_CASE(sizes, "new queues of the smallest and the largest size are empty, disti
     ht_assert_eq(t, ht_queue_handle(queues[0])->size, gpu_info(t)->min_queue_size);
     ht_assert_eq(t, ht_queue_handle(queues[1])->size, gpu_info(t)->max_queue_size);
     ht_assert(t, ht_queue_handle(queues[0])->id != ht_queue_handle(queues[1])->id);
-    for (size_t i = 0; i < COUNT(queues); i++) {
+    for (size_t i = 0; i < 2; i++) {
         const hsa_queue_t *ring = ht_queue_handle(queues[i]);
         const hsa_kernel_dispatch_packet_t *packets = ring->base_address;
         ht_assert(t, ring->features & HSA_QUEUE_FEATURE_KERNEL_DISPATCH && (uintptr_t)packets % 64 == 0);

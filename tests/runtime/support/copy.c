@@ -19,7 +19,7 @@ buffer new_buffer(ht_case *t, ht_agent *gpu, ht_memory_kind kind, uint64_t size)
 
 void submit_copy(ht_case *t, const copy *request, ht_signal *done)
 {
-    hsa_signal_t after[COUNT(request->after)];
+    hsa_signal_t after[MAX_DEPENDENCIES];
     uint32_t count = 0;
     for (; count < COUNT(after) && request->after[count]; count++)
         after[count] = ht_signal_handle(request->after[count]);

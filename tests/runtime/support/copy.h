@@ -16,10 +16,12 @@ typedef struct buffer {
 
 buffer new_buffer(ht_case *t, ht_agent *gpu, ht_memory_kind kind, uint64_t size);
 
+#define MAX_DEPENDENCIES 2
+
 typedef struct copy {
     const buffer *to, *from;
     uint64_t size, to_offset, from_offset;
-    ht_signal *after[3]; /* dependencies; the rest are NULL */
+    ht_signal *after[MAX_DEPENDENCIES]; /* the unused ones are NULL */
 } copy;
 
 /* Any thread. Starts the copy and makes it in the model. Returns its completion signal. */

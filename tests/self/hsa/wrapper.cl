@@ -1,4 +1,4 @@
-global uint total = 5;
+__attribute__((visibility("protected"))) global uint total = 5;
 
 kernel void scale(global uint *out, global const uint *in, uint factor)
 {
