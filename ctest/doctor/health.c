@@ -67,7 +67,7 @@ static bool judge(GString *line)
             g_array_append_val(bad, i);
     }
     if (!present)
-        g_string_printf(line, "FAIL: no GPU: %s", state.troubles[0]);
+        g_string_printf(line, "FAIL: %s", state.troubles[0]);
     else if (bad->len)
         describe_bad(line, bad);
     else if (present < (unsigned)expected_gpus)
@@ -104,6 +104,13 @@ static void *watch(void *deadline)
     _exit(answer());
 }
 
+/* In so short a line there is no room for where in the case it happened. */
+static char *without_context(const char *message)
+{
+    g_autoptr(GRegex) context = g_regex_new("^(\\S+\\.c:\\d+: |kernel '\\w+': |GPU \\d+: )+", 0, 0, NULL);
+    return g_regex_replace_literal(context, message, -1, 0, "", 0, NULL);
+}
+
 static bool finished(const ht_job *job, ht_result *result, void *context G_GNUC_UNUSED)
 {
     unsigned index;
@@ -111,7 +118,7 @@ static bool finished(const ht_job *job, ht_result *result, void *context G_GNUC_
     g_mutex_lock(&state.lock);
     if (result->status != HT_TIMEOUT) {
         g_free(state.troubles[index]);
-        state.troubles[index] = result->status == HT_PASS ? NULL : g_strdup(result->message);
+        state.troubles[index] = result->status == HT_PASS ? NULL : without_context(result->message);
     }
     g_mutex_unlock(&state.lock);
     ht_result_free(result);
@@ -181,6 +188,9 @@ static int health(const ht_options *options)
     ht_device_ref *first = choice.devices->pdata[0];
     if (first->missing && g_str_equal(first->name, "gpu"))
         explain_absence(first);
+    else if (first->missing && strstr(first->problem.message, "HSA_STATUS"))
+        ht_error_set(&first->problem, HT_ERROR_DEVICE,
+                     "the runtime does not start; 'hsatest doctor' says why");
     job.timeout = MAX(start + CHECK_SHARE * seconds - ht_now(), 0.01);
     check_devices(choice.devices, &job);
     if (ht_interruption())

@@ -2,7 +2,10 @@
 #define HT_GROUP "runtime/health"
 #include <hsatest/hsa_case.h>
 
-enum { WORKGROUP = 256, COUNTERS_IN_GROUP = 2 };
+#include <stdatomic.h>
+#include <unistd.h>
+
+enum { WORKGROUP = 256, COUNTERS_IN_GROUP = 2, FALL_ASLEEP_MICROSECONDS = 10000 };
 
 typedef struct {
     ht_case *t;
@@ -35,7 +38,30 @@ static void invert(const probe *p)
         ht_fail(p->t, "wrong atomic count after a dispatch");
 }
 
-HT_CASE(quick, "copies, a dispatch and device memory work, with every bit held as both 0 and 1")
+static bool on_interrupt(hsa_signal_value_t value __attribute__((unused)), void *arrived)
+{
+    atomic_store((atomic_bool *)arrived, true);
+    return false;
+}
+
+/* The wrapper's waits also poll, but a handler is called only after an interrupt, once its thread sleeps. */
+static void expect_interrupt(ht_case *t)
+{
+    static atomic_bool arrived;
+    ht_signal *done = ht_must(t, ht_signal_create(ht_case_runtime(t), 1, ht_why()));
+    ht_hsa(t, hsa_amd_signal_async_handler(ht_signal_handle(done), HSA_SIGNAL_CONDITION_EQ, 0, on_interrupt,
+                                           &arrived));
+    usleep(FALL_ASLEEP_MICROSECONDS);
+    ht_must(t, ht_queue_barrier(ht_case_queue(t), HT_BARRIER_AND, NULL, 0, done, ht_why()));
+    ht_must(t, ht_signal_wait(done, ht_time_left(t), ht_why()));
+    while (!atomic_load(&arrived)) {
+        if (ht_time_left(t) <= 0.01)
+            ht_fail(t, "interrupts are lost");
+        usleep(200);
+    }
+}
+
+HT_CASE(quick, "copies, a dispatch, interrupts and VRAM work, with every bit held as both 0 and 1")
 {
     /* On hardware, enough to fill every compute unit many times and to pass through the L2 cache. */
     uint64_t size = (uint64_t)ht_param_int(t, "mib", ht_device_is_emulated(t) ? 1 : 32, 1, 4096) << 20;
@@ -59,4 +85,5 @@ HT_CASE(quick, "copies, a dispatch and device memory work, with every bit held a
 
     ht_must(t, ht_memory_copy(p.second, 0, p.first, 0, size, ht_why()));
     expect_pattern(&p, p.second, UINT32_MAX, "a copy within VRAM");
+    expect_interrupt(t);
 }

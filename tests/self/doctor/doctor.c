@@ -52,11 +52,14 @@ TEST(a_sound_machine_gets_its_versions_and_no_problem)
 
 TEST(it_names_the_library_that_was_really_loaded)
 {
+    g_unsetenv("ROCM_PATH");
     const char *line = strstr(DOCTOR("--device", "emu").out, "library   ") + strlen("library   ");
     const char *library = text("%.*s", (int)strcspn(line, "\n"), line);
     g_autofree char *here = g_get_current_dir();
     assert_status(RUN("install", "-D", library, "rocm/lib/libhsa-runtime64.so.1.99.0"), 0);
     ck_assert_int_eq(symlink("libhsa-runtime64.so.1.99.0", "rocm/lib/libhsa-runtime64.so.1"), 0);
+    g_autofree char *its_neighbours = g_path_get_dirname(library);
+    g_setenv("LD_LIBRARY_PATH", its_neighbours, TRUE);
     g_setenv("ROCM_PATH", "rocm", TRUE);
     outcome result = DOCTOR("--device", "emu");
     assert_contains(result.out, text("library   %s/rocm/lib/libhsa-runtime64.so.1.99.0", here));

@@ -45,6 +45,11 @@ TEST(a_hung_gpu_gets_a_verdict)
     assert_contains(result.out, "hangs");
 }
 
+TEST(lost_interrupts_fail)
+{
+    assert_line(HSATEST("health", "--device", "emu", "--inject", "lost-interrupt"), 1, "FAIL: ");
+}
+
 TEST(the_watchdog_answers_when_nothing_else_does)
 {
     assert_line(HSATEST("health", "--device", "emu", "--timeout", "0.001"), 1, "FAIL: ");
@@ -58,13 +63,16 @@ TEST(a_vanished_gpu_fails)
 TEST(it_never_falls_back_to_the_emulator)
 {
     g_setenv("ROCR_VISIBLE_DEVICES", "", TRUE);
-    assert_line(HEALTH("--seed", "1"), 1, "FAIL: no GPU: ");
-    assert_line(HEALTH("--device", "auto"), 1, "FAIL: no GPU: ");
+    assert_line(HEALTH("--seed", "1"), 1, "FAIL: ");
+    assert_line(HEALTH("--device", "auto"), 1, "FAIL: ");
 }
 
 TEST(a_denied_driver_fails)
 {
-    assert_line(HEALTH("--device", "emu", "--inject", "denied-kfd"), 1, "FAIL: no GPU: ");
+    assert_line(HEALTH("--device", "emu", "--inject", "denied-kfd"), 1, "FAIL: the runtime does not start");
+    assert_line(
+        HSATEST("emulate", "--inject", "denied-kfd", "--", HSATEST_PROGRAM, "health", "--timeout", "200"), 1,
+        "FAIL: this user may not open /dev/kfd");
 }
 
 TEST(bad_usage_is_no_verdict)

@@ -39,10 +39,11 @@ TEST(a_real_failure_has_its_pictures_and_replay_command)
     assert_status(RUN("rm", "-r", "saved"), 0);
     json_t *failed = json_array_get(json_object_get(read_json("run.json"), "results"), 1);
     ck_assert_str_eq(
-        ask_browser("texts('#matrix td'), all('img').length > 1, all('img')[0].naturalWidth,"
+        ask_browser("texts('#matrix td'), all('img')[0].alt, all('img')[1].naturalWidth,"
                     "all('img').every(image => image.naturalWidth > 0),"
                     "texts(all('#matrix a')[0].hash + ' .replay'), /emulated/.test(texts('.notice'))"),
-        text("pass|fail\ntrue\n128\ntrue\n%s\ntrue", json_string_value(json_object_get(failed, "replay"))));
+        text("pass|fail\noutput.mismatch.png\n128\ntrue\n%s\ntrue",
+             json_string_value(json_object_get(failed, "replay"))));
 }
 
 TEST(a_cluster_folds_into_few_columns_and_plots_its_slow_gpu)
