@@ -4,8 +4,6 @@
 
 #include <hsatest/hsa_case.h>
 
-#include <stdio.h>
-
 unsigned ht_case_gpu_index(ht_case *t)
 {
     if (t->job.device->kind == HT_DEVICE_OPENCL)
@@ -50,9 +48,8 @@ const ht_code *ht_case_code(ht_case *t, ht_agent *gpu, const char *file)
     ht_error error;
     g_autofree char *log = NULL;
     *code = ht_hsa_code(program, target, t->round.build_options, &log, &error);
-    if (!*code && log)
-        fputs(log, stderr);
-    ht_insist(t, *code, &error);
+    if (!*code)
+        ht_stop_with_log(t, &error, log);
     return *code;
 }
 

@@ -3,8 +3,6 @@
 
 #include <hsatest/hsa_case.h>
 
-#include <stdio.h>
-
 static void replace(char **text, char *fresh)
 {
     g_free(*text);
@@ -89,9 +87,8 @@ ht_device_program *ht_built_program(ht_case *t, const char *file, const char *ke
     ht_error error;
     g_autofree char *log = NULL;
     ht_device_program *built = build(t, ht_program_for(t, file, kernel), &log, &error);
-    if (!built && log)
-        fputs(log, stderr);
-    ht_insist(t, built, &error);
+    if (!built)
+        ht_stop_with_log(t, &error, log);
     return built;
 }
 

@@ -142,6 +142,9 @@ _Noreturn void ht_end(ht_case *t, ht_status status, ht_cause cause, const char *
 /* ht_case_stop, with context before the message. */
 _Noreturn void ht_stop_for(ht_case *t, ht_error *error, const char *format, ...) HT_PRINTF(3);
 
+/* ht_case_stop, after a compiler's `log`, which may be NULL. */
+_Noreturn void ht_stop_with_log(ht_case *t, const ht_error *error, const char *log);
+
 /* Tells the parent what the process is doing, for the message of a crash or a hang: "running kernel 'f'". */
 void ht_stage(const char *format, ...) HT_PRINTF(1);
 #define HT_OWN_CODE "in the case's own code"

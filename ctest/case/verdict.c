@@ -104,6 +104,13 @@ void ht_stop_for(ht_case *t, ht_error *error, const char *format, ...)
     ht_case_stop(t, error);
 }
 
+void ht_stop_with_log(ht_case *t, const ht_error *error, const char *log)
+{
+    if (log)
+        send_text(HT_RECORD_LOG, log);
+    ht_case_stop(t, error);
+}
+
 void ht_count_check(ht_case *t)
 {
     atomic_store_explicit(&t->round.checked, true, memory_order_relaxed);

@@ -146,5 +146,10 @@ void ht_outcome_read(const ht_job *job, const ht_process *process, ht_result *re
 
     result->seconds = process->seconds;
     const GString *output = process->streams[HT_STREAM_OUTPUT];
-    result->output = output->len ? g_utf8_make_valid(output->str, output->len) : NULL;
+    const char *log = last_message(records, HT_RECORD_LOG);
+    /* What a case printed does not explain bad input. */
+    if (log || result->cause == HT_CAUSE_INPUT)
+        result->output = g_strdup(log);
+    else if (output->len)
+        result->output = g_utf8_make_valid(output->str, output->len);
 }

@@ -1,0 +1,17 @@
+# The suites run the specimens as a user's C files. This target only shows them to the compiler and the linter.
+ht_glob_sources(specimens specimens)
+add_library(ht_specimens OBJECT ${specimens})
+target_include_directories(ht_specimens PRIVATE ${ROCR_INCLUDE_DIR})
+
+ht_add_suite(harness_parts SOURCES parts.c LIBRARIES ht_harness)
+ht_add_suite(harness_usage SOURCES usage.c)
+
+if(HSATEST_EMULATOR)
+    foreach(suite verdicts arguments folders runner pipelines devices audit emulate)
+        ht_add_suite(harness_${suite} SOURCES ${suite}.c)
+    endforeach()
+    if(OPENCL_FOUND)
+        target_compile_definitions(test_harness_verdicts PRIVATE HAVE_OPENCL)
+        target_compile_definitions(test_harness_devices PRIVATE HAVE_OPENCL)
+    endif()
+endif()

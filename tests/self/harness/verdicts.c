@@ -1,0 +1,112 @@
+/* Kernels that are wrong on purpose end in the right verdict, on every kind of device. */
+#include "tests/self/harness/common.h"
+
+static const char *const devices[] = {
+    "--device=emu:gfx90a",
+    "--device=emu:gfx1030",
+#ifdef HAVE_OPENCL
+    "--device=cl",
+#endif
+};
+
+enum { EMULATED_DEVICES = 2 };
+
+static const struct {
+    const char *kernel, *n, *cause, *message;
+} wrong[] = {
+    {"off_by_one", "n=1000", "check", "[417]"},
+    {"no_write", "n=1000", "check", "never written"},
+    {"short_by_one", "n=1000", "check", "[999]"},
+    {"overrun", "n=1000", "guard",
+     "out: overrun: 1 element was written to the guard zone past its end, from index 1000"},
+    {"overrun", "n=100001", "guard", "from index 100001 of 100001"},
+    {"underrun", "n=1000", "guard",
+     "out: underrun: 1 element was written to the guard zone before its start, from index -2"},
+    {"underrun", "n=100001", "guard", "from index -2"},
+    {"modified_input", "n=1000", "guard", "in: this input was modified in 1 of 1000 elements; [997]"},
+    {"modified_input", "n=2200000", "guard", "[2199997]"},
+};
+
+TEST_LOOP(wrong_kernels_fail_by_name, G_N_ELEMENTS(devices) * G_N_ELEMENTS(wrong))
+{
+    size_t which = _i % G_N_ELEMENTS(wrong);
+    outcome run =
+        HSATEST("run", kernel_case("add_one"), devices[_i / G_N_ELEMENTS(wrong)], "--json=report.json",
+                "--set", text("kernel=%s", wrong[which].kernel), "--set", wrong[which].n);
+    assert_status(run, 1);
+    assert_result(0, "fail", wrong[which].message);
+    assert_contains(run.out, wrong[which].message);
+    ck_assert_str_eq(result_text(0, "cause"), wrong[which].cause);
+}
+
+TEST_LOOP(right_cases_pass, G_N_ELEMENTS(devices))
+{
+    outcome run = HSATEST("run", devices[_i], kernel_case("add_one"), kernel_case("transpose"),
+                          kernel_case("in_place"), kernel_case("arguments"), kernel_case("definitions"));
+    assert_status(run, 0);
+    assert_contains(run.out, "7 passed");
+}
+
+TEST_LOOP(an_endless_loop_is_a_timeout_that_names_the_kernel, EMULATED_DEVICES)
+{
+    /* The first run leaves the program in the cache, so that compiling is no part of the deadline. */
+    assert_status(HSATEST("run", kernel_case("add_one/tiny"), devices[_i]), 0);
+    assert_status(HSATEST("run", kernel_case("add_one"), devices[_i], "--json=report.json", "--timeout=3",
+                          "--set=kernel=endless_loop", "--set=n=1"),
+                  1);
+    assert_result(0, "timeout", "kernel 'endless_loop'");
+}
+
+TEST_LOOP(a_wild_pointer_is_a_fault_with_its_address, EMULATED_DEVICES)
+{
+    assert_status(HSATEST("run", kernel_case("add_one"), devices[_i], "--json=report.json",
+                          "--set=kernel=wild_pointer"),
+                  1);
+    assert_result(0, "fail", "0x7654321000");
+    assert_result(0, "fail", "wild_pointer");
+    ck_assert_str_eq(result_text(0, "cause"), "device");
+}
+
+TEST(an_overrun_mentions_the_rounded_grid)
+{
+    assert_status(RUN_ONE(kernel_case("add_one"), "--set=kernel=overrun"), 1);
+    assert_result(0, "fail", "rounded up from 1000 to 1024");
+}
+
+TEST(poison_is_never_the_right_answer)
+{
+    assert_status(RUN_ONE(kernel_case("unwritten_bytes")), 1);
+    assert_result(0, "fail", "65536 of 65536");
+}
+
+TEST(reading_past_the_end_spoils_a_float_result)
+{
+    assert_status(RUN_ONE(kernel_case("over_read")), 1);
+    assert_result(0, "fail", "[63]");
+}
+
+TEST(the_replay_command_gives_the_same_failure)
+{
+    assert_status(RUN_ONE(kernel_case("add_one"), "--set=kernel=off_by_one"), 1);
+    const char *message = result_text(0, "message");
+    outcome again = RUN("sh", "-c", text("%s --json report.json", result_text(0, "replay")));
+    assert_status(again, 1);
+    ck_assert_uint_eq(json_array_size(results()), 1);
+    ck_assert_str_eq(result_text(0, "message"), message);
+
+    assert_status(RUN_ONE(kernel_case("add_one"), "--set=kernel=off_by_one"), 1);
+    ck_assert_str_ne(result_text(0, "message"), message);
+}
+
+TEST(an_injected_fault_fails_a_right_case)
+{
+    assert_status(RUN_ONE(kernel_case("add_one"), "--inject=skipped-workgroup"), 1);
+    assert_result(0, "fail", "never written");
+    assert_contains(result_text(0, "replay"), "--inject skipped-workgroup");
+}
+
+TEST(a_pass_says_that_no_injected_fault_fired)
+{
+    assert_status(RUN_ONE(kernel_case("add_one"), "--inject=corrupt-peer-copy"), 0);
+    assert_result(0, "pass", "no injected fault fired");
+}
