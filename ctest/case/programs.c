@@ -52,7 +52,10 @@ const ht_program *ht_program_for(ht_case *t, const char *file, const char *kerne
     if (*found)
         return *found;
     ht_error error;
-    ht_program *program = ht_program_find(t->job.entry->source_file, file, kernel, &error);
+    const ht_entry *entry = t->job.entry;
+    if (!file && !entry->source_file && entry->defined_in)
+        file = ht_builtin_namesake(entry->defined_in, kernel);
+    ht_program *program = ht_program_find(entry->source_file, file, kernel, &error);
     ht_insist(t, program, &error);
     /* Several kernels may lead to one program, which is then built once. */
     void **same = ht_remembered("program %s", ht_program_name(program));

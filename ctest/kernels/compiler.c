@@ -41,7 +41,10 @@ static GBytes *run_in(const char *scratch, const ht_compiler_job *job, bool prep
     g_autofree char *output = g_build_filename(scratch, "output", NULL);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)job->command);
-    g_strv_builder_add_many(builder, "-o", output, preprocess_only ? "-E" : NULL, "-w", NULL);
+    if (preprocess_only)
+        g_strv_builder_add_many(builder, "-E", "-w", NULL);
+    else
+        g_strv_builder_add_many(builder, "-o", output, NULL);
     g_auto(GStrv) command = g_strv_builder_end(builder);
 
     g_autoptr(GError) cause = NULL;
@@ -55,6 +58,8 @@ static GBytes *run_in(const char *scratch, const ht_compiler_job *job, bool prep
     char *contents;
     gsize size;
     if (g_subprocess_get_successful(process)) {
+        if (preprocess_only)
+            return g_steal_pointer(&printed);
         if (g_file_get_contents(output, &contents, &size, NULL))
             return g_bytes_new_take(contents, size);
         ht_error_set(error, HT_ERROR_INPUT, "with these options, %s writes no code", command[0]);
@@ -95,7 +100,7 @@ static void add_text(GChecksum *checksum, const char *text)
  * Included files count through the preprocessor's output. Unlike a remembered list of headers, that notices a
  * new header which hides an old one.
  */
-static char *job_key(const ht_compiler_job *job, char **log, ht_error *error)
+static char *job_key(const ht_compiler_job *job)
 {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     add_text(checksum, job->identity);
@@ -109,7 +114,8 @@ static char *job_key(const ht_compiler_job *job, char **log, ht_error *error)
         add_text(checksum, identity->str);
     }
     if (job->inputs == HT_INPUTS_INCLUDED) {
-        g_autoptr(GBytes) expanded = run(job, true, log, error);
+        g_autofree char *log = NULL;
+        g_autoptr(GBytes) expanded = run(job, true, &log, NULL);
         if (!expanded)
             return NULL;
         g_checksum_update(checksum, g_bytes_get_data(expanded, NULL), g_bytes_get_size(expanded));
@@ -120,12 +126,10 @@ static char *job_key(const ht_compiler_job *job, char **log, ht_error *error)
 GBytes *ht_compiler_run(const ht_compiler_job *job, char **log, ht_error *error)
 {
     *log = NULL;
-    if (job->inputs == HT_INPUTS_UNKNOWN)
-        return run(job, false, log, error);
-
-    g_autofree char *key = job_key(job, log, error);
+    /* Without a key the preprocessor failed, and the compiler will say why. */
+    g_autofree char *key = job->inputs == HT_INPUTS_UNKNOWN ? NULL : job_key(job);
     if (!key)
-        return NULL;
+        return run(job, false, log, error);
     GBytes *output = ht_cache_load(key);
     if (output)
         return output;
@@ -134,8 +138,7 @@ GBytes *ht_compiler_run(const ht_compiler_job *job, char **log, ht_error *error)
         return output;
 
     /* If an editor saved a header meanwhile, the output may belong to either version. */
-    g_autofree char *later_log = NULL;
-    g_autofree char *later_key = job_key(job, &later_log, NULL);
+    g_autofree char *later_key = job_key(job);
     if (g_strcmp0(key, later_key) == 0)
         ht_cache_store(key, output);
     return output;

@@ -5,10 +5,8 @@
 #include "ctest/kernels/source.h"
 #include "util/file.h"
 
-#include <errno.h>
 #include <hsatest/code.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define BUILTIN_FOLDER "gpu_kernels/"
 #define MAX_BINARY_BYTES (1 << 30)
@@ -28,10 +26,7 @@ ht_program *ht_program_from_text(ht_program_kind kind, const char *path, const c
     ht_program *program = g_new0(ht_program, 1);
     program->kind = kind;
     program->name = g_strdup(path);
-    if (kind == HT_PROGRAM_BINARY)
-        program->binary = g_bytes_new(text, strlen(text));
-    else
-        program->text = g_strdup(text);
+    program->text = g_strdup(text);
     return program;
 }
 
@@ -52,23 +47,12 @@ const char *ht_program_name(const ht_program *program)
 
 static ht_program *open_binary(const char *path, ht_error *error)
 {
-    struct stat status;
-    char *contents;
-    gsize size;
-    g_autoptr(GError) cause = NULL;
-    if (stat(path, &status) != 0)
-        ht_error_set(error, HT_ERROR_INPUT, "%s: %s", path, g_strerror(errno));
-    else if (!S_ISREG(status.st_mode) || status.st_size > MAX_BINARY_BYTES)
-        ht_error_set(error, HT_ERROR_INPUT, "%s: a code object is a plain file of at most 1 GiB", path);
-    else if (!g_file_get_contents(path, &contents, &size, &cause))
-        ht_error_set(error, HT_ERROR_INPUT, "%s", cause->message);
-    else {
-        ht_program *program = g_new(ht_program, 1);
-        *program =
-            (ht_program){HT_PROGRAM_BINARY, g_strdup(path), .binary = g_bytes_new_take(contents, size)};
-        return program;
-    }
-    return NULL;
+    GString *contents = ht_file_read(path, MAX_BINARY_BYTES, error);
+    if (!contents)
+        return NULL;
+    ht_program *program = g_new(ht_program, 1);
+    *program = (ht_program){HT_PROGRAM_BINARY, g_strdup(path), .binary = g_string_free_to_bytes(contents)};
+    return program;
 }
 
 ht_program *ht_program_open(const char *path, ht_error *error)
@@ -107,6 +91,18 @@ static bool builtin_defines(const ht_builtin_program *builtin, const char *kerne
             memmem(code->bytes, code->size, symbol->str, symbol->len + 1))
             return true;
     return false;
+}
+
+const char *ht_builtin_namesake(const char *case_file, const char *kernel)
+{
+    const char *stem = basename(case_file), *best = NULL;
+    for (const ht_builtin_program *const *builtin = ht_builtin_programs; *builtin; builtin++) {
+        const char *name = (*builtin)->name + strlen(BUILTIN_FOLDER);
+        if (strncmp(basename(name), stem, strcspn(stem, ".")) == 0 && builtin_defines(*builtin, kernel) &&
+            (!best || strlen(name) < strlen(best)))
+            best = name;
+    }
+    return best;
 }
 
 static ht_program *find_builtin_by_kernel(const char *kernel, ht_error *error)

@@ -22,6 +22,12 @@ typedef struct ht_program ht_program;
  */
 ht_program *ht_program_find(const char *case_file, const char *file, const char *kernel, ht_error *error);
 
+/*
+ * The built-in file that defines `kernel` and is named after a built-in case's C file (conv2d.cl or
+ * conv2d_tuned.cl for conv2d.c), or NULL. So a new file that reuses a kernel's name disturbs no other case.
+ */
+const char *ht_builtin_namesake(const char *case_file, const char *kernel);
+
 /* Reads a .cl or .s file. A file with any other ending is taken as a code object or a bundle. */
 ht_program *ht_program_open(const char *path, ht_error *error);
 
@@ -31,7 +37,8 @@ typedef enum ht_program_kind {
     HT_PROGRAM_BINARY,
 } ht_program_kind;
 
-/* Messages and line tables name `path`, and includes are looked for beside it. The file need not exist. */
+/* For source. Messages and line tables name `path`, which need not exist; includes are looked for beside it.
+ */
 ht_program *ht_program_from_text(ht_program_kind kind, const char *path, const char *text);
 
 void ht_program_free(ht_program *program);

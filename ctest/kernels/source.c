@@ -144,7 +144,7 @@ static ht_job_inputs inputs_of(const ht_kernel_source *source, char **options)
         if (strstr(*option, "include") || strstr(*option, "imacros") || **option == '@')
             return HT_INPUTS_INCLUDED;
     g_autofree char *found = find(
-        "(#(\\h|\\\\\\n|/\\*.*\\*/)*(include|import|embed)|__has_include|__DATE__|__TIME)", source->text);
+        "(#(\\h|\\\\\\n|/\\*.*?\\*/)*+(include|import|embed)|__has_include|__DATE__|__TIME)", source->text);
     return found ? HT_INPUTS_INCLUDED : HT_INPUTS_TEXT;
 }
 

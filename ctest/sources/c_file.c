@@ -109,7 +109,14 @@ static bool load(const char *path, const char *only G_GNUC_UNUSED, GPtrArray *en
         return ht_error_set(error, HT_ERROR_SYSTEM, "cannot load %s: %s", path, g_strerror(errno));
     char name[64];
     snprintf(name, sizeof name, "/proc/self/fd/%d", file);
-    return ht_library_load(name, path, entries, error);
+    if (ht_library_load(name, path, entries, error))
+        return true;
+    /* The loader's complaint, such as an undefined symbol, begins with that name. */
+    if (error && g_str_has_prefix(error->message, name)) {
+        ht_error_set(error, error->kind, "%s%s", path, error->message + strlen(name));
+        ht_error_hint(error, "HSATEST_CFLAGS adds sources and libraries");
+    }
+    return false;
 }
 
 /* A file that cannot be read counts, so that the reason is reported. */

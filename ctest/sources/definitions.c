@@ -41,6 +41,7 @@ static ht_entry *make_entry(const ht_case_definition *definition)
     const char *group = definition->group;
     g_autofree char *name = g_build_path("/", group, definition->name, definition->variant, NULL);
     ht_entry *entry = ht_entry_new(name, definition->description, definition->body);
+    entry->defined_in = definition->file;
     entry->settings = definition->settings;
     entry->rounds = definition->rounds;
     entry->timeout = definition->timeout;

@@ -16,6 +16,7 @@ typedef struct ht_entry {
     void (*body)(ht_case *t);
     const void *data;        /* for the body: ht_case_entry(t)->data */
     const char *source_file; /* a user's C file, beside which its kernels are; otherwise NULL */
+    const char *defined_in;  /* the __FILE__ of an HT_CASE */
     const char *settings;    /* of a variant, or NULL */
     const char *base;        /* the name of a variant's case, or NULL */
     unsigned rounds;         /* of a sweep, or 0 */

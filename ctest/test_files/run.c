@@ -71,27 +71,23 @@ static ht_program *open_program(const ht_test_file *file, ht_error *error)
     return text ? ht_program_from_text(HT_PROGRAM_OPENCL, file->program, text) : NULL;
 }
 
-static void prepare_program(ht_case *t, const ht_test_file *file)
+static void build_program(ht_case *t, const ht_test_file *file)
 {
     ht_error error;
-    ht_program *program = open_program(file, &error);
-    if (!program) {
+    /* A compiler's message has its own file and line. */
+    if (file->place == HT_PROGRAM_SOURCE_FILE || file->place == HT_PROGRAM_BINARY_FILE)
         set_origin(t, file, file->program_line);
+    ht_program *program = open_program(file, &error);
+    if (!program)
         ht_case_stop(t, &error);
-    }
     ht_case_take_program(t, program);
     choose_options(t, file);
-}
 
-static void check_build(ht_case *t, const ht_test_file *file)
-{
-    ht_error error;
     bool built = ht_case_try_build(t, &error);
     if (!built && !(file->expect_build_failure && error.kind == HT_ERROR_INPUT))
         ht_case_stop(t, &error);
     if (built && file->expect_build_failure)
         ht_fail(t, "the program builds, but expect_build_fail says that it must not");
-    ht_count_check(t);
 }
 
 static bool fill_listed(const ht_generator *generator, ht_array *array, uint64_t seed G_GNUC_UNUSED,
@@ -224,8 +220,6 @@ static void run_section(ht_case *t, const ht_section *section)
     for (unsigned i = 0; i < count; i++)
         if (ht_section_argument(section->outputs, i))
             ht_actual(t, buffers[i]);
-    /* With no values to compare, the test is that the kernel completes and stays inside its buffers. */
-    ht_count_check(t);
     if (section->expect_failure)
         ht_expect_failure(t, "expect_test_fail is true");
 }
@@ -238,11 +232,11 @@ static void run_test(ht_case *t)
     ht_require(t, !file->needs_images && !(section && section->needs_images),
                "needs images or samplers, which hsatest does not support");
     require_device(t, file);
-    prepare_program(t, file);
-    if (!section) {
-        check_build(t, file);
+    build_program(t, file);
+    /* With no values to compare, the test is that the program builds, completes and stays in its buffers. */
+    ht_count_check(t);
+    if (!section)
         return;
-    }
     set_origin(t, file, section->line);
     require_workgroup(t, section);
     run_section(t, section);

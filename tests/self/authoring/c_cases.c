@@ -77,6 +77,18 @@ TEST(compile_errors_show_the_compilers_own_message)
     assert_contains(host.all, "float *want = ht_expected(t, out, ht_absent(1));");
 }
 
+TEST(another_source_can_be_linked_in)
+{
+    write_file("uses.c", "#include <hsatest/case.h>\nint helper(void);\n"
+                         "HT_CASE(uses, \"\") { ht_assert_eq(t, helper(), 1); }\n");
+    assert_contains(run("uses.c").err, "uses.c: undefined symbol: helper");
+    g_setenv("HSATEST_CFLAGS", "helper.c", TRUE);
+    write_file("helper.c", "int helper(void) { return 1; }\n");
+    assert_status(run("uses.c"), 0);
+    write_file("helper.c", "int helper(void) { return 2; }\n");
+    assert_status(run("uses.c"), 1);
+}
+
 TEST(a_missing_compiler_says_what_to_install)
 {
     assert_status(HSATEST("new", "saxpy"), 0);

@@ -239,6 +239,13 @@ TEST(a_cases_program_is_its_namesake_then_the_kernels)
     assert_contains(found("d/case.c", "absent.hsaco", "work"), "d/absent.hsaco");
 }
 
+TEST(a_built_in_case_prefers_the_files_named_after_it)
+{
+    ck_assert_str_eq(ht_builtin_namesake("tests/kernels/simple_convolution.c", "simple_convolution"),
+                     "simple_convolution.cl");
+    ck_assert_ptr_null(ht_builtin_namesake("tests/kernels/conv2d.c", "simple_convolution"));
+}
+
 TEST(pasted_includes_mean_the_same_and_keep_their_lines)
 {
     write_file("src/k.cl", "#include \"a.h\"\n"
