@@ -17,15 +17,15 @@ median() {
 }
 
 # measure LABEL RUNS TARGET COMMAND...
-# Prints the median wall time of the command, and the most memory that any one of its processes held. The
+# Prints the command's median wall and CPU times, and the most memory that any one of its processes held. The
 # command must end with $expected_status, which is 0 unless it is set.
 measure() {
     local label=$1 runs=$2 target=$3 run start status
     shift 3
-    rm -f seconds.txt kilobytes.txt
+    rm -f seconds.txt usage.txt
     for ((run = 0; run < runs; run++)); do
         start=$EPOCHREALTIME status=0
-        env time --quiet --format=%M --append --output=kilobytes.txt "$@" >output.txt 2>&1 || status=$?
+        env time --quiet --format='%M %U %S' --append --output=usage.txt "$@" >output.txt 2>&1 || status=$?
         awk "BEGIN { print $EPOCHREALTIME - $start }" >>seconds.txt
         if ((status != ${expected_status:-0})); then
             echo "$label: exit status $status" >&2
@@ -33,6 +33,7 @@ measure() {
             return 1
         fi
     done
-    printf '%-52s %7.3f s %5d MB   target: %s\n' "$label" "$(median <seconds.txt)" \
-        $(($(sort -n kilobytes.txt | tail -n 1) * 1024 / 1000000)) "$target"
+    printf '%-46s %7.3f s %7.2f CPU-s %5d MB   target: %s\n' "$label" "$(median <seconds.txt)" \
+        "$(awk '{ print $2 + $3 }' usage.txt | median)" \
+        $(($(cut -d' ' -f1 usage.txt | sort -n | tail -n 1) * 1024 / 1000000)) "$target"
 }

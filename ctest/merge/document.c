@@ -3,7 +3,7 @@
 #include "ctest/merge/scan.h"
 #include "util/file.h"
 
-enum { MAX_FILE_BYTES = 1 << 30, MAX_SHARDS = 1000000 };
+enum { MAX_FILE_BYTES = 1 << 30, MAX_SHARDS = 1000000, FEW_SAMPLES = 10 };
 
 /* Far beyond any real time, and small enough that sums and ratios stay finite. */
 #define MAX_SECONDS 1e9
@@ -36,6 +36,9 @@ static bool add_timing(ht_document *document, ht_document_row *owner, const json
         .spread = json_number_value(spread),
         .bytes = CLAMP(json_number_value(json_object_get(figures, "bytes")), 0, 1e18),
     };
+    /* The middle half of a handful of samples understates the noise. */
+    json_int_t samples = json_integer_value(json_object_get(figures, "samples"));
+    timing.spread *= samples > 0 && samples < FEW_SAMPLES ? 2 : 1;
     g_array_append_val(document->timings, timing);
     owner->timing_count++;
     return true;

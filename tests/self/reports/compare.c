@@ -31,6 +31,13 @@ TEST(a_change_within_the_noise_passes)
     assert_contains(result.out, "1 of 1 time moved by no more than the noise or 10%");
 }
 
+TEST(a_few_samples_are_trusted_less)
+{
+    assert_status(compare_times(1e-3, 1.3e-3, 0.12e-3), 1);
+    assert_status(RUN("sed", "-i", "s/\"bytes\"/\"samples\": 3, &/", "new.json"), 0);
+    assert_status(HSATEST("report", "--compare", "old.json", "new.json"), 0);
+}
+
 TEST(the_threshold_can_be_set)
 {
     assert_status(compare_times(1e-3, 1.05e-3, 0), 0);
