@@ -1,7 +1,8 @@
-// Packs an f32 tensor into an f16 image with four lanes to a pixel, and unpacks it. A work-item has one pixel.
-// `shape` is (N, C, H, W) and `size` is the image's (width, height).
+// Packs an f32 tensor into an f16 image with four lanes to a pixel, and unpacks it. A work-item has one
+// pixel. `shape` is (N, C, H, W) and `size` is the image's (width, height).
 
-// Each layout is a function that gives the element (n, c, h, w) in a lane. In padding it is outside the shape.
+// Each layout is a function that gives the element (n, c, h, w) in a lane. In padding it is outside the
+// shape.
 
 static uint4 default_element(uint4 shape, uint row, uint column, uint lane)
 {
@@ -50,7 +51,8 @@ static size_t index_of(uint4 shape, uint4 element)
         for (uint lane = 0; lane < 4; lane++) { \
             uint4 element = name##_element(shape, row, column, lane); \
             if (all(element < shape)) \
-                tensor[index_of(shape, element)] = vload_half(((size_t)row * size.x + column) * 4 + lane, image); \
+                tensor[index_of(shape, element)] = \
+                    vload_half(((size_t)row * size.x + column) * 4 + lane, image); \
         } \
     }
 

@@ -1,5 +1,5 @@
-// Packs the default layout. The grid follows the tensor, which saves divisions, and a work-item has a strip of
-// rows, whose loads are in flight together. Each pixel is one store. `shape` is (N, C, H, W).
+// Packs the default layout. The grid follows the tensor, which saves divisions, and a work-item has a strip
+// of rows, whose loads are in flight together. Each pixel is one store. `shape` is (N, C, H, W).
 #define STRIP 4
 
 kernel void pack_default_strips(global half *restrict image, global const float *restrict tensor, uint4 shape)

@@ -4,8 +4,8 @@
 
 // The mask is applied in bands of rows. `band` is a constant, so the private arrays become registers.
 static inline __attribute__((always_inline)) void
-convolve_strip(global uint *restrict output, global const uint *restrict input, global const float *restrict mask,
-               uint2 image_size, uint2 mask_size, const uint band)
+convolve_strip(global uint *restrict output, global const uint *restrict input,
+               global const float *restrict mask, uint2 image_size, uint2 mask_size, const uint band)
 {
     uint x = get_global_id(0), y = get_global_id(1) * STRIP;
     if (x >= image_size.x || y >= image_size.y)

@@ -33,8 +33,8 @@ static void store_pixels(int8 pixels, global int *to, int count)
             to[i] = tail[i];
 }
 
-kernel void sobel7x7_horizontal(global int *tx, global int *ty, global const uchar *input, int2 size, int border,
-                                int border_value)
+kernel void sobel7x7_horizontal(global int *tx, global int *ty, global const uchar *input, int2 size,
+                                int border, int border_value)
 {
     int x = get_global_id(0) * PIXELS, y = get_global_id(1);
     if (x >= size.x || y >= size.y)
@@ -74,8 +74,8 @@ static void load_rows(int8 *rows, global const int *from, int x, int y, int2 siz
     }
 }
 
-kernel void sobel7x7_vertical(global int *grad_x, global int *grad_y, global const int *tx, global const int *ty,
-                              int2 size, int border, int border_value)
+kernel void sobel7x7_vertical(global int *grad_x, global int *grad_y, global const int *tx,
+                              global const int *ty, int2 size, int border, int border_value)
 {
     int x = get_global_id(0) * PIXELS, y = get_global_id(1);
     if (x >= size.x || y >= size.y)

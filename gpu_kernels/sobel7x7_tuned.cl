@@ -9,11 +9,27 @@
 #define STRIP 8
 #define ROWS (STRIP + 2 * RADIUS)
 
-// The vertical pass, from the intermediates in `rows` to a strip in an output that is `width` elements wide.
-#define STORE_STRIP(gradient, taps, rows, width) \
+#ifdef GRAD_X
+#define STORE_X(place, rows) grad_x[place] = SMOOTH(rows)
+#else
+#define STORE_X(place, rows)
+#endif
+#ifdef GRAD_Y
+#define STORE_Y(place, rows) grad_y[place] = DERIVE(rows)
+#else
+#define STORE_Y(place, rows)
+#endif
+
+// The vertical pass, into outputs that are `width` elements wide. Finishing a row at a time frees its
+// registers.
+#define STORE_STRIP(width) \
     _Pragma("unroll") for (int k = 0; k < STRIP; k++) \
-        if (y + k < size.y) \
-            gradient[(size_t)(y + k) * width + x] = taps(rows + k)
+    { \
+        if (y + k < size.y) { \
+            STORE_X((size_t)(y + k) * width + x, tx + k); \
+            STORE_Y((size_t)(y + k) * width + x, ty + k); \
+        } \
+    }
 
 // For any width: a work-item has one column.
 kernel void sobel7x7_fused(global int *restrict grad_x, global int *restrict grad_y,
@@ -31,17 +47,13 @@ kernel void sobel7x7_fused(global int *restrict grad_x, global int *restrict gra
         for (int i = 0; i <= 2 * RADIUS; i++) {
             int column = x + i - RADIUS, nearest = clamp(column, 0, size.x - 1);
             int pixel = input[(size_t)nearest_row * size.x + nearest];
-            span[i] = border == BORDER_CONSTANT && (row != nearest_row || column != nearest) ? border_value : pixel;
+            span[i] =
+                border == BORDER_CONSTANT && (row != nearest_row || column != nearest) ? border_value : pixel;
         }
         tx[k] = DERIVE(span);
         ty[k] = SMOOTH(span);
     }
-#ifdef GRAD_X
-    STORE_STRIP(grad_x, SMOOTH, tx, size.x);
-#endif
-#ifdef GRAD_Y
-    STORE_STRIP(grad_y, DERIVE, ty, size.x);
-#endif
+    STORE_STRIP(size.x)
 }
 
 // For a width that is a multiple of 4: a work-item has 4 columns, loads words and stores vectors.
@@ -73,10 +85,5 @@ kernel void sobel7x7_fused4(global int4 *restrict grad_x, global int4 *restrict 
         tx[k] = (int4)(DERIVE(span + 1), DERIVE(span + 2), DERIVE(span + 3), DERIVE(span + 4));
         ty[k] = (int4)(SMOOTH(span + 1), SMOOTH(span + 2), SMOOTH(span + 3), SMOOTH(span + 4));
     }
-#ifdef GRAD_X
-    STORE_STRIP(grad_x, SMOOTH, tx, words);
-#endif
-#ifdef GRAD_Y
-    STORE_STRIP(grad_y, DERIVE, ty, words);
-#endif
+    STORE_STRIP(words)
 }

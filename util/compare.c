@@ -18,6 +18,18 @@ typedef struct scan {
     atomic_size_t wrong;
 } scan;
 
+/* Where integer poison happens to be the right answer, the harness inverts it. */
+static bool is_unwritten(const ht_comparison *comparison, size_t index)
+{
+    const ht_array *actual = comparison->actual, *expected = comparison->expected;
+    if (!comparison->poisoned)
+        return false;
+    if (ht_type_is_float(actual->type) || !ht_is_poison(expected, index, comparison->poison_seed))
+        return ht_is_poison(actual, index, comparison->poison_seed);
+    uint64_t all_bits = UINT64_MAX >> (64 - 8 * ht_type_size(actual->type));
+    return (ht_array_bits(actual, index) ^ ht_array_bits(expected, index)) == all_bits;
+}
+
 static uint8_t judge(const ht_comparison *comparison, size_t index)
 {
     const ht_array *actual = comparison->actual, *expected = comparison->expected;
@@ -27,7 +39,7 @@ static uint8_t judge(const ht_comparison *comparison, size_t index)
                            ht_array_bits(actual, index) != ht_array_bits(expected, index);
     if (accepted && !may_hide_poison)
         return HT_MARK_RIGHT;
-    if (comparison->poisoned && ht_is_poison(actual, index, comparison->poison_seed))
+    if (is_unwritten(comparison, index))
         return HT_MARK_UNWRITTEN;
     return accepted ? HT_MARK_RIGHT : HT_MARK_WRONG;
 }

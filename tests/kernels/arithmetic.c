@@ -7,7 +7,7 @@
 #define VALUES (PIPELINE_INPUTS + PIPELINE_STEPS)
 
 /* The pixels of a work-item in arithmetic_tuned.cl. */
-#define WIDE 16
+#define WIDE 8
 
 static const char *const input_names[PIPELINE_INPUTS] = {"in0", "in1", "in2", "in3"};
 
@@ -98,13 +98,13 @@ static void launch_chain(ht_case *t, const workload *work)
     }
 }
 
-/* Appends a value as nested calls, "add(sub(d,a),b)", and returns the new end of the text. */
+/* Appends a value as nested calls, "op_add(op_sub(d,a),b)", and returns the new end of the text. */
 static char *append_calls(char *end, const pipeline *chain, unsigned value)
 {
     if (value < PIPELINE_INPUTS)
         return stpcpy(end, (char[]){'a' + value, '\0'});
     pipeline_step step = chain->steps[value - PIPELINE_INPUTS];
-    end = stpcpy(stpcpy(end, operation_name(step.operation)), "(");
+    end = stpcpy(stpcpy(stpcpy(end, "op_"), operation_name(step.operation)), "(");
     end = stpcpy(append_calls(end, chain, step.left), ",");
     return stpcpy(append_calls(end, chain, step.right), ")");
 }
@@ -116,7 +116,7 @@ static void launch_fused(ht_case *t, const workload *work)
     char kernel[32];
     snprintf(kernel, sizeof kernel, "fused_%s", work->name ? work->name : "expression");
     if (!work->name) {
-        char calls[PIPELINE_OUTPUTS][PIPELINE_STEPS * sizeof "add(a,b)"] = {"", "0"};
+        char calls[PIPELINE_OUTPUTS][PIPELINE_STEPS * sizeof "op_add(a,b)"] = {"", "0"};
         for (unsigned i = 0; i < chain->output_count; i++)
             append_calls(calls[i], chain, chain->outputs[i]);
         ht_build_options(t, "-DOUTPUTS=%u -DOUT0=%s -DOUT1=%s", chain->output_count, calls[0], calls[1]);

@@ -214,12 +214,11 @@ HT_VARIANT(conv2d, "random9x9", "filter=random9x9");
 HT_VARIANT(conv2d, "random11x11", "filter=random11x11");
 HT_VARIANT(conv2d, "random13x13", "filter=random13x13");
 HT_VARIANT(conv2d, "random15x15", "filter=random15x15");
-HT_SWEEP(
-    conv2d, "sweep", 16,
-    "height=5..70 width=7..520 filter=random|fractional|random filter_height=5|1|2|4 filter_width=7|2|1|3|6");
+HT_SWEEP(conv2d, "sweep", 16,
+         "height=9..70 width=9..520 filter=random|fractional filter_height=1..9 filter_width=1..9");
 
 HT_VARIANT(conv2d, "tuned", "kernel=tuned");
-/* Every kernel of conv2d_tuned.cl has two rounds. */
-HT_SWEEP(conv2d, "tuned_sweep", 16,
-         "kernel=tuned height=15..70 width=15..520 filter=random|fractional|random "
-         "filter_height=15|3|5|7|9|11|13|4 filter_width=15|3|5|7|9|11|13|7");
+HT_SWEEP(
+    conv2d, "tuned_sweep", 18,
+    "kernel=tuned height=15..70 width=15..520 filter_height=1..15 filter_width=1..15 "
+    "filter=random|fractional|random3x3|random5x5|random7x7|random9x9|random11x11|random13x13|random15x15");

@@ -111,5 +111,6 @@ HT_SWEEP(simple_convolution, "sweep", 16,
          "height=1..70 width=1..520 mask=random mask_height=3|1|5|9 mask_width=3|7|1");
 
 HT_VARIANT(simple_convolution, "tuned", "kernel=tuned");
-HT_SWEEP(simple_convolution, "tuned_sweep", 16,
-         "kernel=tuned height=1..70 width=1..520 mask=random mask_height=3|3|9|1 mask_width=3|3|1|3|7");
+/* A 3 x 3 mask has a kernel of its own, and with these lists comes at least once in five rounds. */
+HT_SWEEP(simple_convolution, "tuned_sweep", 20,
+         "kernel=tuned height=1..70 width=1..520 mask=random mask_height=3|3|3|9|1 mask_width=3|3|3|1|7");

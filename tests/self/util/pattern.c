@@ -108,3 +108,15 @@ TEST(a_workgroup_is_found_when_each_work_item_has_several_elements)
     ck_assert(ht_compare(&comparison, &mismatch, NULL));
     assert_lacks(mismatch.description, "workgroup");
 }
+
+TEST(poison_that_was_inverted_to_avoid_the_answer_counts_as_unwritten)
+{
+    ht_array *expected = generated(HT_U8, HT_SHAPE(5000), ht_constant(7)), *actual = copy_of(expected);
+    ht_poison(actual, POISON_SEED);
+    for (uint8_t *same; (same = memchr(actual->data, 7, actual->bytes));)
+        *same = ~*same;
+    ht_comparison comparison = {"out", actual, expected, .poisoned = true, .poison_seed = POISON_SEED};
+    ht_mismatch mismatch;
+    ck_assert(ht_compare(&comparison, &mismatch, NULL));
+    assert_contains(mismatch.description, "they were never written");
+}

@@ -1,0 +1,29 @@
+# The tests that need a device are one suite for each, so that CTest can run them side by side.
+set(devices)
+if(HSATEST_EMULATOR)
+    list(APPEND devices emu:gfx90a emu:gfx1030)
+endif()
+if(OPENCL_FOUND)
+    list(APPEND devices cl)
+endif()
+
+function(add_workload_suite name device)
+    ht_add_suite(${name} ${ARGN} LIBRARIES ht_util)
+    target_compile_definitions(test_${name} PRIVATE DEVICE="${device}")
+    add_dependencies(test_${name} hsatest)
+endfunction()
+
+foreach(device IN LISTS devices)
+    string(REGEX REPLACE "^emu:|:.*" "" suffix ${device})
+    add_workload_suite(workloads_${suffix} ${device} SOURCES passing.c LABELS slow)
+endforeach()
+if(devices)
+    list(GET devices 0 device)
+    add_workload_suite(workloads ${device}
+        SOURCES expressions.c invalid.c photograph.c results.c ${PROJECT_SOURCE_DIR}/tests/kernels/expression.c)
+endif()
+if(OPENCL_FOUND)
+    # PoCL and its compiler leak, which is no concern of the sanitizer pass.
+    ht_add_suite(opencl SOURCES opencl.c LIBRARIES ht_harness LABELS slow)
+    add_dependencies(test_opencl hsatest)
+endif()
