@@ -83,6 +83,10 @@ typedef struct ht_emu_requests {
     /* Says that these bytes count as never written, though poison was copied there. Call it after the copy.
      */
     void (*mark_undefined)(uint64_t address, uint64_t size);
+
+    /* Loads libraries ahead of need, for a process that will fork. It reads no setting and starts no thread.
+     */
+    void (*warm_up)(void);
 } ht_emu_requests;
 
 #endif

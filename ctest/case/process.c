@@ -8,7 +8,6 @@
 #include <hsatest/hsa_case.h>
 
 #include <stdio.h>
-#include <sys/prctl.h>
 
 static ht_case the_case;
 static ht_measure_function *measurer;
@@ -111,7 +110,6 @@ static int case_process(const ht_options *options)
 {
     if (!order.name)
         return ht_usage_error(HT_CASE_COMMAND " is for hsatest's own use");
-    prctl(PR_SET_NAME, "hsatest");
     /* So that what a case printed survives its crash. */
     setvbuf(stdout, NULL, _IOLBF, 0);
     ht_array_on_wrong_type(fail_on_wrong_type);

@@ -78,7 +78,7 @@ static void print_help(FILE *stream)
         stream);
 }
 
-static int run_command(char **argv)
+int ht_command_run(char **argv)
 {
     const ht_command *command = find_command(*argv);
     if (!command)
@@ -95,13 +95,13 @@ static int dispatch(int argc, char **argv)
         return HT_EXIT_USAGE;
     }
     if (g_str_equal(argv[1], "help") && argc > 2)
-        return run_command((char *[]){argv[2], "--help", NULL});
+        return ht_command_run((char *[]){argv[2], "--help", NULL});
     if (g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, argv[1]))
         print_help(stdout);
     else if (g_str_equal(argv[1], "--version"))
         puts("hsatest " HSATEST_VERSION);
     else
-        return run_command(argv + 1);
+        return ht_command_run(argv + 1);
     return HT_EXIT_PASSED;
 }
 
@@ -121,6 +121,7 @@ int ht_main(int argc, char **argv)
     setlocale(LC_CTYPE, "C.UTF-8");
     int status = dispatch(argc, argv);
     bool printed = fflush(stdout) == 0 && !ferror(stdout);
+    ht_launchers_stop();
     ht_honour_interruption();
     if (!printed && status == HT_EXIT_PASSED) {
         ht_error error;

@@ -59,6 +59,9 @@ void ht_command_register(const ht_command *command);
         ht_command_register(&(command)); \
     }
 
+/* Runs the command that `argv` starts with, and returns its exit status. */
+int ht_command_run(char **argv);
+
 /* Prints "hsatest: MESSAGE (HINT)" as one line on stderr. Returns 2 for HT_ERROR_INPUT, and otherwise 1. */
 int ht_complain(const ht_error *error);
 

@@ -53,7 +53,8 @@ static int watch_program(const ht_options *options, const ht_emulation *emulatio
     result->seed = options->seed;
     judge(result, status);
     size_t count = json_array_size(result->findings);
-    if (count)
+    /* The order of workgroups came from the seed, and may be why the program failed. */
+    if (options->check && result->status != HT_PASS)
         fprintf(stderr, "hsatest: %zu finding%s, seed %" PRIu64 "\n", count, ht_plural(count), options->seed);
     if (options->json && !ht_report_save(options->json, report, &error))
         return ht_complain(&error);

@@ -1,13 +1,11 @@
 #include "ctest/runner/process.h"
 
-#include "ctest/runner/channel.h"
 #include "ctest/runner/job.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -65,31 +63,6 @@ void ht_honour_interruption(void)
     raise(interruption);
 }
 
-static void set_up_child(void *parent)
-{
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != GPOINTER_TO_INT(parent))
-        _exit(1);
-}
-
-static bool spawn(ht_process *process, const char *const *argv, char **environment, const int *ends,
-                  ht_error *error)
-{
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "/proc/self/exe", "hsatest", NULL);
-    g_strv_builder_addv(builder, (const char **)argv);
-    g_auto(GStrv) whole = g_strv_builder_end(builder);
-    g_autoptr(GError) cause = NULL;
-    return g_spawn_async_with_pipes_and_fds(
-               NULL, (const char *const *)whole, (const char *const *)environment,
-               G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO, set_up_child,
-               GINT_TO_POINTER(getpid()), -1, ends[HT_STREAM_OUTPUT], ends[HT_STREAM_OUTPUT],
-               &ends[HT_STREAM_CHANNEL], (const int[]){HT_CHANNEL_FD, HT_EMULATOR_FD}, 2, &process->pid, NULL,
-               NULL, NULL, &cause) ||
-           ht_error_set(error, HT_ERROR_SYSTEM, "cannot start a process: %s", cause->message);
-}
-
 ht_process *ht_process_start(const char *const *argv, char **environment, double seconds, ht_error *error)
 {
     ht_catch_interruptions();
@@ -106,7 +79,7 @@ ht_process *ht_process_start(const char *const *argv, char **environment, double
     }
     process->started = ht_now();
     process->deadline = process->started + seconds;
-    started = started && spawn(process, argv, environment, ends, error);
+    started = started && (process->pid = ht_launch_child(argv, environment, ends, error));
     for (unsigned i = 0; i < HT_STREAM_COUNT; i++)
         close(ends[i]);
     process->ended = !started;
@@ -150,6 +123,8 @@ static bool reap(ht_process *process)
         return false;
     kill_group(process);
     waitpid(process->pid, &process->status, 0);
+    while (waitpid(-process->pid, NULL, WNOHANG) > 0)
+        continue;
     return true;
 }
 

@@ -2,11 +2,10 @@
 #ifndef CTEST_RUNNER_PROCESS_H
 #define CTEST_RUNNER_PROCESS_H
 
+#include "ctest/runner/launcher.h"
 #include "ctest/runner/records.h"
 
 #include <hsatest/error.h>
-
-enum { HT_STREAM_OUTPUT, HT_STREAM_CHANNEL, HT_STREAM_EMULATOR, HT_STREAM_COUNT };
 
 typedef struct ht_process {
     GPid pid;

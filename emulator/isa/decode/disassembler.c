@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MAX_CONTEXTS 32
@@ -27,10 +28,9 @@ static struct {
 } contexts[MAX_CONTEXTS];
 
 /* Locally, because the program may hold another LLVM, as HIP does. */
-static void *open_library(void)
+static void *open_library(const char *chosen)
 {
-    const char *chosen = emu_settings_get()->llvm;
-    if (chosen)
+    if (chosen && *chosen)
         return dlopen(chosen, RTLD_LAZY | RTLD_LOCAL);
 
     /* No version reads all that the others' compilers write; 19 comes nearest. */
@@ -43,11 +43,16 @@ static void *open_library(void)
     return library;
 }
 
+void emu_disassembler_warm_up(void)
+{
+    open_library(getenv(HT_EMU_ENV_LLVM));
+}
+
 static bool load_llvm(void)
 {
     static const char *const initialisers[] = {
         "LLVMInitializeAMDGPUTargetInfo", "LLVMInitializeAMDGPUTargetMC", "LLVMInitializeAMDGPUDisassembler"};
-    void *library = open_library();
+    void *library = open_library(emu_settings_get()->llvm);
     if (!library)
         return false;
     for (size_t i = 0; i < sizeof initialisers / sizeof *initialisers; i++) {

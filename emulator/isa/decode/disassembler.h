@@ -13,4 +13,7 @@
 size_t emu_disassemble(const emu_chip *chip, unsigned lanes, const uint8_t *bytes, size_t available,
                        char text[EMU_MAX_TEXT]);
 
+/* Loads LLVM ahead of need, without reading the settings. */
+void emu_disassembler_warm_up(void);
+
 #endif

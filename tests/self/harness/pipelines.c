@@ -103,8 +103,8 @@ TEST(a_full_disk_is_an_error_and_spares_the_earlier_report)
     assert_contains(run.err, "No space left");
 
     write_file("report.json", "earlier");
-    run = RUN("prlimit", "--fsize=100", text(HSATEST_PROGRAM), "run", "--device=gpu:99", "--exact",
-              host_case("ends"), "--json=report.json");
+    run =
+        RUN("prlimit", "--fsize=100", text(HSATEST_PROGRAM), "run", "--device=gpu:99", "--json=report.json");
     assert_status(run, 1);
     assert_contains(run.err, "report.json");
     ck_assert_str_eq(read_file("report.json"), "earlier");
