@@ -53,3 +53,7 @@ for pipeline in add bitwise_chain four_inputs two_outputs; do
     row "$pipeline" arithmetic "${size[@]}" "pipeline=$pipeline"
 done
 row default_packing image_layout shape=4x64x512x512 direction=pack
+
+echo
+measure "run conv2d, 8192 x 8192, checked end to end" 5 "3 s" \
+    "$HSATEST" run --device "$HSATEST_BENCH_DEVICE" conv2d "${size[@]/#/--set=}"

@@ -4,6 +4,7 @@
 #include "util/formats.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 /* A pipe must be read to its end before anything in it can be checked. */
 #define MAX_PIPED_BYTES ((size_t)1 << 30)
@@ -44,8 +45,12 @@ ht_array *ht_array_decode(const void *bytes, size_t size, ht_error *error)
 /* Mapped where possible, so that a large file with a bad header is refused without being read. */
 static GBytes *contents_of(const char *path, ht_error *error)
 {
-    g_autoptr(GMappedFile) mapped =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    struct stat file = {0};
+    if (stat(path, &file) == 0 && (S_ISCHR(file.st_mode) || S_ISBLK(file.st_mode))) {
+        ht_error_set(error, HT_ERROR_INPUT, "cannot read %s: it is a device, not a file", path);
+        return NULL;
+    }
+    g_autoptr(GMappedFile) mapped = S_ISREG(file.st_mode) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
     if (mapped)
         return g_mapped_file_get_bytes(mapped);
     GString *piped = ht_file_read(path, MAX_PIPED_BYTES, error);

@@ -19,9 +19,11 @@ bool ht_npy_save(const char *path, const ht_array *array, ht_error *error);
 /* True for an array that has two dimensions and is within the limits of a picture. */
 bool ht_picture_fits(const ht_array *array);
 
-/* Writes a grey PNG of an array that fits. Values outside 0..255 are scaled; with negative ones, 0 is
- * mid-grey. */
-bool ht_picture_save(const char *path, const ht_array *array, ht_error *error);
+/*
+ * Writes a grey PNG of an array that fits. The values of `model` set the scale, so that with the expected
+ * values as the model, a few wild elements do not wash a result out. With negative values, 0 is mid-grey.
+ */
+bool ht_picture_save(const char *path, const ht_array *array, const ht_array *model, ht_error *error);
 
 /*
  * Writes a PNG of where a result is wrong: red for wrong and yellow for unwritten, on the dimmed expected

@@ -67,7 +67,7 @@ static uint8_t level_of(const ht_array *array, size_t index, scale levels)
     return level > 0 ? (uint8_t)MIN(level, 255) : 0;
 }
 
-bool ht_picture_save(const char *path, const ht_array *array, ht_error *error)
+bool ht_picture_save(const char *path, const ht_array *array, const ht_array *model, ht_error *error)
 {
     if (!ht_picture_fits(array))
         return ht_error_set(error, HT_ERROR_INPUT, "%s: an array of %s cannot be a picture", path,
@@ -75,7 +75,7 @@ bool ht_picture_save(const char *path, const ht_array *array, ht_error *error)
     g_autoptr(ht_array) grey = ht_array_new(HT_U8, array->shape, error);
     if (!grey)
         return false;
-    scale levels = scale_for(array);
+    scale levels = scale_for(model);
     for (size_t i = 0; i < array->count; i++)
         ht_u8(grey)[i] = level_of(array, i, levels);
     return ht_png_save(path, grey, error);

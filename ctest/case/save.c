@@ -113,12 +113,14 @@ static bool save_results(const ht_case *t, const ht_slot *slot, ht_error *error)
         return true;
     if (!ht_npy_save(path_for(t, slot->name, ".actual.npy"), actual, error))
         return false;
-    if (ht_picture_fits(actual) && !ht_picture_save(path_for(t, slot->name, ".actual.png"), actual, error))
+    const ht_array *model = slot->wrong ? expected : actual;
+    if (ht_picture_fits(actual) &&
+        !ht_picture_save(path_for(t, slot->name, ".actual.png"), actual, model, error))
         return false;
     if (!slot->wrong)
         return true;
     if (ht_picture_fits(expected) &&
-        !ht_picture_save(path_for(t, slot->name, ".expected.png"), expected, error))
+        !ht_picture_save(path_for(t, slot->name, ".expected.png"), expected, expected, error))
         return false;
     return ht_mismatch_picture_save(path_for(t, slot->name, ".mismatch.png"), &slot->comparison, error);
 }

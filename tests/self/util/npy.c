@@ -109,6 +109,7 @@ TEST(errors_name_the_file_and_what_it_is)
     assert_refused(ht_array_load("a.npz", 0, &error), "a.npz: not a .npy, PNG or JPEG file: it is a zip");
     assert_refused(ht_array_load("empty.npy", 0, &error), "it is empty");
     assert_refused(ht_array_load("missing.npy", 0, &error), "cannot read missing.npy");
+    assert_refused(ht_array_load("/dev/zero", 0, &error), "device");
     assert_refused(ht_array_load(".", 0, &error), "directory");
     assert_refused(ht_array_load("f.npy", HT_U8, &error), "f.npy: the element type is f32");
 }

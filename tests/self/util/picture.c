@@ -180,7 +180,7 @@ static void assert_drawn_as(ht_type type, const double values[3], const uint8_t 
     ht_array *array = generated(type, HT_SHAPE(1, 3), ht_constant(0));
     for (size_t i = 0; i < 3; i++)
         ht_array_set(array, i, values[i]);
-    ck_assert(ht_picture_save("a.png", array, NULL));
+    ck_assert(ht_picture_save("a.png", array, array, NULL));
     ck_assert_mem_eq(loaded("a.png")->data, levels, 3);
 }
 
@@ -190,6 +190,14 @@ TEST(values_are_scaled_to_grey_levels)
     assert_drawn_as(HT_U32, (double[]){0, 400, 1000}, (uint8_t[]){0, 102, 255});
     assert_drawn_as(HT_I32, (double[]){-163200, 0, 163200}, (uint8_t[]){1, 128, 255});
     assert_drawn_as(HT_F32, (double[]){NAN, 0.5, INFINITY}, (uint8_t[]){0, 255, 255});
+}
+
+TEST(a_wild_element_does_not_change_the_scale_of_the_model)
+{
+    ht_array *model = generated(HT_U32, HT_SHAPE(1, 3), ht_sequence()), *result = copy_of(model);
+    ht_u32(result)[0] = UINT32_MAX;
+    ck_assert(ht_picture_save("a.png", result, model, NULL));
+    ck_assert_mem_eq(loaded("a.png")->data, "\xff\1\2", 3);
 }
 
 TEST_LOOP(one_wrong_element_is_visible_in_an_array_of_any_shape, 5)
