@@ -154,10 +154,12 @@ static ht_timing run_from(ht_case *t, unsigned first)
     for (size_t i = 0; i < count; i++)
         handles[i] = ((ht_launched *)round->launches->pdata[first + i])->handle;
     ht_error error;
-    if (!t->device->ops->run(t->device, handles, count, ht_time_left(t), &timing, &error))
-        ht_stop_for(t, &error, "%s%s", name_kernels(round, first),
-                    error.kind == HT_ERROR_TIMEOUT ? " did not finish" : "");
-    return timing;
+    if (t->device->ops->run(t->device, handles, count, ht_time_left(t), &timing, &error))
+        return timing;
+    if (error.kind == HT_ERROR_TIMEOUT)
+        ht_end(t, HT_TIMEOUT, HT_CAUSE_DEVICE,
+               g_strdup_printf("%s did not finish in time", name_kernels(round, first)));
+    ht_stop_for(t, &error, "%s", name_kernels(round, first));
 }
 
 void ht_launches_flush(ht_case *t)

@@ -155,6 +155,8 @@ static void add_devices(ht_device_choice *choice, const spec *wanted, const char
     }
     if (wanted->kind == HT_DEVICE_GPU)
         ht_error_hint(&problem, "'hsatest doctor' says why");
+    else if (wanted->kind == HT_DEVICE_EMULATOR && !*problem.hint && g_getenv("ROCR_VISIBLE_DEVICES"))
+        ht_error_hint(&problem, "ROCR_VISIBLE_DEVICES hides emulated GPUs too");
     add_device(choice, wanted, wanted->part ? EVERY : wanted->index, NULL, &problem);
 }
 

@@ -135,6 +135,10 @@ void ht_outcome_read(const ht_job *job, const ht_process *process, ht_result *re
         read_verdict(verdict, result);
     else
         explain_silence(job, process, records, result);
+    if (verdict && result->status == HT_TIMEOUT) {
+        g_autofree char *deadline = g_strdup_printf("%g s, which --timeout changes", ht_job_timeout(job));
+        add_line(result, "the case's deadline is ", deadline);
+    }
     const char *round = last_message(records, HT_RECORD_ROUND);
     if (round && ht_status_is_bad(result->status))
         add_line(result, "in the round with ", round);

@@ -62,9 +62,11 @@ static bool prepare(ht_session *session, ht_error *error)
     if (options->baseline && !(session->baseline = ht_baseline_load(options->baseline, error)))
         return false;
     session->strict = session->entries->len == 1 && !options->shard_count;
-    return ht_devices_choose(options->devices, options->inject, SECONDS_TO_FIND_DEVICES,
-                             &session->report.choice, error) &&
-           ht_check_devices(options, &session->report.choice, error);
+    ht_device_choice *choice = &session->report.choice;
+    if (!ht_devices_choose(options->devices, options->inject, SECONDS_TO_FIND_DEVICES, choice, error))
+        return false;
+    return ht_interruption() ? ht_error_set(error, HT_ERROR_SYSTEM, "interrupted before any case ran")
+                             : ht_check_devices(options, choice, error);
 }
 
 static void record_missing(ht_session *session, const ht_device_ref *device)
