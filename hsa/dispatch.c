@@ -8,6 +8,7 @@ struct ht_dispatch {
     owned base;
     ht_queue *queue;
     const ht_kernel *kernel;
+    uint64_t kernel_serial;
     geometry shape;
     hsa_kernel_dispatch_packet_t packet;
     size_t kernarg_room;
@@ -102,12 +103,15 @@ static bool set_request(ht_dispatch *dispatch, const ht_dispatch_request *reques
         return ht_error_set(error, HT_ERROR_INPUT,
                             "kernel '%s' is loaded on GPU %zu, but the queue is on GPU %zu",
                             kernel->info->name, kernel->gpu->index, dispatch->queue->gpu->index);
-    if (!make_room(dispatch, kernargs_size(kernel), error))
-        return false;
-    memset(dispatch->packet.kernarg_address, 0, kernargs_size(kernel));
-    dispatch->kernel = kernel;
-    dispatch->shape = (geometry){0};
-    dispatch->packet.kernel_object = kernel->descriptor;
+    if (kernel->serial != dispatch->kernel_serial) {
+        if (!make_room(dispatch, kernargs_size(kernel), error))
+            return false;
+        memset(dispatch->packet.kernarg_address, 0, kernargs_size(kernel));
+        dispatch->kernel = kernel;
+        dispatch->kernel_serial = kernel->serial;
+        dispatch->shape = (geometry){0};
+        dispatch->packet.kernel_object = kernel->descriptor;
+    }
     return ht_dispatch_update(dispatch, request, error);
 }
 

@@ -96,6 +96,7 @@ double seconds_now(void);
 struct ht_kernel {
     const ht_kernel_info *info;
     const ht_agent *gpu;
+    uint64_t serial;     /* tells it from an unloaded kernel that had its address */
     uint64_t descriptor; /* its address on the GPU */
     /* The larger of what the metadata and the descriptor say, since assembly states each by hand. */
     uint32_t kernarg_size, local_size, scratch_size;

@@ -85,6 +85,7 @@ static uint32_t size_at_least(hsa_executable_symbol_t symbol, hsa_executable_sym
 
 static bool resolve_kernels(ht_module *module, const ht_object_info *object, ht_error *error)
 {
+    static _Atomic uint64_t last_serial;
     module->kernels = calloc(object->kernel_count + (size_t)1, sizeof *module->kernels);
     if (!module->kernels)
         return ht_error_set(error, HT_ERROR_SYSTEM, "out of host memory");
@@ -95,7 +96,7 @@ static bool resolve_kernels(ht_module *module, const ht_object_info *object, ht_
             return ht_error_set(error, HT_ERROR_INPUT,
                                 "the code object lacks '%s', the descriptor of a kernel", info->symbol);
         ht_kernel *kernel = &module->kernels[i];
-        *kernel = (ht_kernel){.info = info, .gpu = module->gpu};
+        *kernel = (ht_kernel){.info = info, .gpu = module->gpu, .serial = ++last_serial};
         kernel->kernarg_size =
             size_at_least(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_KERNARG_SEGMENT_SIZE, info->kernarg_size);
         kernel->local_size =

@@ -78,6 +78,8 @@ static void describe_event(const ht_runtime *runtime, const hsa_amd_event_t *eve
                  fault->virtual_address,
                  fault->fault_reason_mask & HSA_AMD_MEMORY_FAULT_IMPRECISE ? " (roughly)" : "",
                  fault_reason(fault->fault_reason_mask));
+    if (fault->virtual_address < 4096)
+        ht_error_hint(error, "a null pointer, or printf or malloc in a kernel, which raw HSA does not serve");
     for (size_t i = 0; i < runtime->agent_count; i++)
         if (runtime->agents[i]->info.handle.handle == fault->agent.handle)
             ht_error_prefix(error, "GPU %zu", runtime->agents[i]->index);

@@ -75,7 +75,7 @@ static bool check_tables(const Elf64_Ehdr *header, size_t size, ht_error *error)
     return true;
 }
 
-/* The loader takes the lowest address from the first segment and the highest from the last. */
+/* The loader takes the addresses to run from 0 to the end of the last segment. */
 static bool check_segments(const image *file, ht_error *error)
 {
     uint64_t end = 0;
@@ -84,6 +84,8 @@ static bool check_segments(const image *file, ht_error *error)
             return truncated(error, file->size, "segments");
         if (s->p_type != PT_LOAD)
             continue;
+        if (end == 0 && s->p_vaddr != 0)
+            return damaged(error, "its first segment is not at address 0");
         if (s->p_filesz > s->p_memsz || s->p_vaddr < end)
             return damaged(error, "its segments overlap");
         if (!range_fits(s->p_vaddr, s->p_memsz, MAX_LOADED_BYTES))
@@ -171,6 +173,16 @@ static bool check_relocation(const image *file, const Elf64_Shdr *table, const E
     return true;
 }
 
+static bool check_not_stripped(const image *file, ht_error *error)
+{
+    for (const Elf64_Shdr *s = file->sections + 1; s < file->sections + file->header->e_shnum; s++)
+        if (s->sh_type == SHT_SYMTAB)
+            return true;
+    ht_error_set(error, HT_ERROR_INPUT,
+                 "the code object has no symbol table, which the runtime's loader needs");
+    return ht_error_hint(error, "strip it with --strip-debug only");
+}
+
 static bool check_entries(const image *file, ht_error *error)
 {
     for (const Elf64_Shdr *s = file->sections; s < file->sections + file->header->e_shnum; s++) {
@@ -242,7 +254,8 @@ bool parse_elf(ht_code *code, const uint8_t *bytes, size_t size, ht_error *error
     image file = {elf_memory(copy, size), header, (const void *)((char *)copy + header->e_phoff),
                   (const void *)((char *)copy + header->e_shoff), size};
     bool parsed = check_segments(&file, error) && check_sections(&file, error) &&
-                  check_entries(&file, error) && read_notes(code, &file, object, error);
+                  check_not_stripped(&file, error) && check_entries(&file, error) &&
+                  read_notes(code, &file, object, error);
     elf_end(file.elf);
     return parsed;
 }

@@ -147,6 +147,7 @@ HT_CASE(concurrent, "threads copy neighbouring slices to the GPU and back at onc
     buffer stages[] = {new_buffer(t, gpu, HT_MEMORY_SYSTEM, SIZE), new_buffer(t, gpu, HT_MEMORY_DEVICE, SIZE),
                        new_buffer(t, gpu, HT_MEMORY_SYSTEM, SIZE)};
     on_threads(t, copy_own_slices, stages);
+    expect_model(t, &stages[1], "what reached the GPU");
     expect_model(t, &stages[2], "what came back");
 }
 ALSO_WITHOUT_SDMA(concurrent);

@@ -218,11 +218,12 @@ HT_CASE(growing_scratch, "a queue runs kernels that need ever more scratch, and 
 HT_CASE(timestamps, "each dispatch's recorded times lie between its submission and completion, in order")
 {
     enum { WORDS = 50000 };
-    uint32_t *words = shared_words(t, WORDS, POISON);
-    ht_dispatch *dispatch = stamper(t, ht_case_queue(t), words, WORDS, 1);
+    uint32_t *words = shared_words(t, 2 * WORDS, POISON);
+    ht_dispatch *first = stamper(t, ht_case_queue(t), words, WORDS, 1);
+    ht_dispatch *second = stamper(t, ht_case_queue(t), words + WORDS, WORDS, 2);
     uint64_t submitted = system_ticks(t);
-    ht_signal *done[] = {start(t, dispatch), NULL};
-    done[1] = start(t, dispatch);
+    ht_signal *done[] = {start(t, first), NULL};
+    done[1] = start(t, second);
     await(t, done[0]);
     await(t, done[1]);
     uint64_t completed = system_ticks(t);
@@ -235,4 +236,5 @@ HT_CASE(timestamps, "each dispatch's recorded times lie between its submission a
     }
     ht_assert(t, times[0].start < times[1].start && times[0].end < times[1].end);
     expect_stamps(t, words, WORDS, 1);
+    expect_stamps(t, words + WORDS, WORDS, 2);
 }

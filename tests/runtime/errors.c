@@ -67,7 +67,10 @@ HT_CASE(memory_calls, "a copy, fill, lock or grant with a missing or misaligned 
     ht_hsa_gives(t, hsa_amd_memory_lock(plain, 0, NULL, 0, &address), BAD_ARGUMENT);
     ht_hsa_gives(t, hsa_amd_memory_lock(plain, sizeof plain, NULL, 1, &address), BAD_ARGUMENT);
     ht_hsa_gives(t, hsa_amd_agents_allow_access(0, &gpu, NULL, words), BAD_ARGUMENT);
-    ht_assert(t, words[0] == POISON && words[1] == POISON && hsa_signal_load_relaxed(done) == 1);
+    ht_assert_eq(t, hsa_signal_load_relaxed(done), 1);
+    ht_hsa(t, hsa_amd_memory_fill(words + 2, 7, 1));
+    expect_bytes(t, words, (uint32_t[]){POISON, POISON, 7, POISON}, 16,
+                 "memory after those calls and a good fill");
 }
 
 HT_CASE(signals, "a signal with nowhere to go or with a consumer named twice is refused")

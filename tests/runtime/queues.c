@@ -195,6 +195,8 @@ typedef struct fan_in {
 static fan_in build_fan_in(ht_case *t, ht_barrier_kind kind)
 {
     fan_in fan = {.values = shared_words(t, 6, 0)};
+    /* A first kernel can be slow to start, which would look like being held back. */
+    expect_queue_works(t, ht_case_queue(t));
     for (int i = 0; i < 5; i++) {
         ht_queue *queue = smallest_queue(t);
         fan.gates[i] = new_signal(t, 1);

@@ -66,10 +66,10 @@ static void read_reports(const march *m, const ht_memory *block)
               "the kernel did not visit every word once");
     if (first)
         ht_fail(m->t,
-                "%" PRIu64
+                "%" PRIu64 " of %" PRIu64
                 " words of VRAM are wrong; at %p, 0x%08x was written and 0x%08x read (bits 0x%08x)",
-                wrong, (void *)((uint32_t *)address_of(block) + first->index), first->wanted, first->found,
-                first->wanted ^ first->found);
+                wrong, visited, (void *)((uint32_t *)address_of(block) + first->index), first->wanted,
+                first->found, first->wanted ^ first->found);
 }
 
 /* Checks each word for what the last sweep left, and writes the next pattern. All blocks are one range. */

@@ -22,6 +22,7 @@ static const struct {
     {EI_ABIVERSION, 1, "has version 3, but 4 or later is needed"},
     {offsetof(Elf64_Ehdr, e_type), ET_REL, "is not linked"},
     {offsetof(Elf64_Ehdr, e_shstrndx), 200, "bad ELF header"},
+    {sizeof(Elf64_Ehdr) + sizeof(Elf64_Phdr) + offsetof(Elf64_Phdr, p_vaddr), 16, "is not at address 0"},
     {offsetof(Elf64_Ehdr, e_phnum), 0, "nothing to load"},
     {offsetof(Elf64_Ehdr, e_flags), 0xfe, "for an unknown GPU (0xfe)"},
 };
@@ -63,19 +64,26 @@ TEST_LOOP(damaged_metadata_is_named, G_N_ELEMENTS(note_changes))
     assert_bad_input(ht_code_parse(bytes->data, bytes->len, &error), note_changes[_i].cause);
 }
 
-static void *first_section(GByteArray *bytes, unsigned type)
+static Elf64_Shdr *first_section(GByteArray *bytes, unsigned type)
 {
     const Elf64_Ehdr *header = (const void *)bytes->data;
-    const Elf64_Shdr *section = (const void *)(bytes->data + header->e_shoff);
+    Elf64_Shdr *section = (void *)(bytes->data + header->e_shoff);
     while (section->sh_type != type)
         section++;
-    return bytes->data + section->sh_offset;
+    return section;
+}
+
+TEST(a_stripped_code_object_is_refused)
+{
+    g_autoptr(GByteArray) bytes = sample_bytes("by_hand.gfx90a");
+    first_section(bytes, SHT_SYMTAB)->sh_type = SHT_NULL;
+    assert_bad_input(ht_code_parse(bytes->data, bytes->len, &error), "has no symbol table");
 }
 
 TEST(symbols_that_would_mislead_the_loader_are_refused)
 {
     g_autoptr(GByteArray) bytes = sample_bytes("by_hand.gfx90a");
-    Elf64_Sym *descriptor = first_section(bytes, SHT_DYNSYM);
+    Elf64_Sym *descriptor = (void *)(bytes->data + first_section(bytes, SHT_DYNSYM)->sh_offset);
     while (ELF64_ST_TYPE(descriptor->st_info) != STT_OBJECT)
         descriptor++;
     descriptor->st_value += 8;

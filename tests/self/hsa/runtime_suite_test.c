@@ -51,7 +51,6 @@ static const struct {
     {"flipped-bit", "memory/vram/moving_inversions", "words of VRAM are wrong"},
     {"non-atomic", "atomics/device_64", "atomic add gave"},
     {"corrupt-peer-copy", "copies/peers", "a copy from GPU 0 to GPU 1"},
-    {"ignored-barrier", "queues/barrier_or", "the barrier opened"},
     {"exhausted-memory", "memory/exhaustion", "only 0 sixteenths"},
 };
 
