@@ -22,6 +22,7 @@ typedef struct emu_dispatch_view {
     unsigned initial_sgprs; /* s0 up to here, and v0 up to initial_vgprs, hold values when a wave starts */
     unsigned initial_vgprs;
     bool one_thread; /* begin_dispatch may set it, to have the workgroups run on one thread */
+    bool shuffle;    /* likewise, to have them run on one thread in the order that the seed gives */
 } emu_dispatch_view;
 
 typedef struct emu_workgroup_view {
@@ -84,5 +85,8 @@ uint32_t emu_wave_scalar(const emu_wave *wave, unsigned reg);
 /* A vector register's lanes, to read or to change. */
 uint32_t *emu_wave_vector(emu_wave *wave, unsigned reg);
 void emu_wave_work_item(const emu_wave *wave, unsigned lane, uint32_t global_id[3]);
+const uint8_t *emu_wave_local_memory(const emu_wave *wave);
+/* Decodes it if need be, so `pc` must be one that control can reach. */
+emu_instruction *emu_wave_instruction_at(emu_wave *wave, uint64_t pc);
 
 #endif

@@ -136,6 +136,38 @@ bool emu_code_find_variable(uint64_t address, emu_symbol *variable)
     return find_symbol(STT_OBJECT, address, variable);
 }
 
+static void narrow_gap(const code_object *object, Elf_Scn *section, uint64_t address, emu_range *gap)
+{
+    GElf_Shdr header;
+    if (!gelf_getshdr(section, &header) || (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
+        return;
+    Elf_Data *data = elf_getdata(section, NULL);
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+        uint64_t start = symbol.st_value + object->delta, end = start + symbol.st_size;
+        if (GELF_ST_TYPE(symbol.st_info) != STT_OBJECT)
+            continue;
+        if (start > address && start < gap->end)
+            gap->end = start;
+        else if (start <= address && end > gap->start)
+            gap->start = end;
+    }
+}
+
+bool emu_code_find_gap(uint64_t address, uint64_t *start, uint64_t *end)
+{
+    EMU_LOCK(&lock);
+    const code_object *object = emu_ranges_find(&table, address);
+    if (!object)
+        return false;
+    emu_range gap = table.ranges[emu_ranges_search(&table, address)];
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(object->elf, section));)
+        narrow_gap(object, section, address, &gap);
+    *start = gap.start;
+    *end = gap.end;
+    return gap.start <= address;
+}
+
 /* From the C++ library, which the runtime brings. */
 char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
 

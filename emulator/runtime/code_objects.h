@@ -31,6 +31,9 @@ bool emu_code_find_kernel(uint64_t kernel_object, emu_symbol *kernel);
 /* The global variable that includes `address`. */
 bool emu_code_find_variable(uint64_t address, emu_symbol *variable);
 
+/* The stretch of a code object around `address` that lies in no variable. False if a variable includes it. */
+bool emu_code_find_gap(uint64_t address, uint64_t *start, uint64_t *end);
+
 /* Code inlined from HIP's headers counts as its caller's. False without a line table. Slow: for reports only.
  */
 bool emu_code_find_line(uint64_t pc, emu_source_line *source);

@@ -29,8 +29,7 @@ static bool look_up(Dwarf_Die *unit, uint64_t address, place *found)
     return found->file && found->line > 0;
 }
 
-/* The language's own headers: a line inside atomicAdd or __syncthreads helps nobody. */
-static bool is_built_in(const char *file)
+bool emu_source_is_built_in(const char *file)
 {
     return strstr(file, "/include/hip/") || strstr(file, "/lib/clang/") || strstr(file, "/include/c++/");
 }
@@ -57,7 +56,7 @@ static void find_user_call(Dwarf_Die *parent, uint64_t address, Dwarf_Files *fil
         if (dwarf_tag(&child) != DW_TAG_namespace && dwarf_haspc(&child, address) <= 0)
             continue;
         place site;
-        if (read_call_site(&child, files, &site) && !is_built_in(site.file))
+        if (read_call_site(&child, files, &site) && !emu_source_is_built_in(site.file))
             *found = site;
         find_user_call(&child, address, files, depth + 1, found);
     } while (dwarf_siblingof(&child, &child) == 0);
@@ -74,7 +73,7 @@ bool emu_source_find(Dwarf *dwarf, uint64_t address, emu_source_line *source)
         if ((back += sizeof(uint32_t)) > MAX_LINELESS_BYTES)
             return false;
     Dwarf_Files *files;
-    if (is_built_in(found.file) && dwarf_getsrcfiles(&unit, &files, NULL) == 0)
+    if (emu_source_is_built_in(found.file) && dwarf_getsrcfiles(&unit, &files, NULL) == 0)
         find_user_call(&unit, address - back, files, 0, &found);
     snprintf(source->file, sizeof source->file, "%s", found.file);
     source->line = found.line;

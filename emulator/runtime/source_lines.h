@@ -9,4 +9,7 @@
 /* `address` is one in the file. */
 bool emu_source_find(Dwarf *dwarf, uint64_t address, emu_source_line *source);
 
+/* The language's own headers: a line inside atomicAdd or __syncthreads helps nobody. */
+bool emu_source_is_built_in(const char *file);
+
 #endif

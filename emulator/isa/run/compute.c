@@ -120,6 +120,7 @@ void emu_compute_run(const emu_dispatch *dispatch, emu_stop *stop)
         return;
 
     emu_observe_begin_dispatch(&launch.audience, &launch.view);
+    launch.shuffled |= launch.view.shuffle;
     launch.program = emu_program_acquire(&(emu_program_key){
         .chip = dispatch->chip,
         .entry = launch.view.entry,

@@ -30,6 +30,16 @@ void emu_wave_work_item(const emu_wave *wave, unsigned lane, uint32_t global_id[
     }
 }
 
+const uint8_t *emu_wave_local_memory(const emu_wave *wave)
+{
+    return wave->group->local;
+}
+
+emu_instruction *emu_wave_instruction_at(emu_wave *wave, uint64_t pc)
+{
+    return emu_wave_code_at(wave, pc)->instruction;
+}
+
 const emu_step *emu_wave_stop(emu_wave *wave, const emu_step *step, emu_stop_kind kind, unsigned lane,
                               const char *detail)
 {
