@@ -4,10 +4,11 @@
 #include "ctest/runner/records.h"
 #include "ctest/runner/session.h"
 
-#define MAX_BUDGET 3600
+enum { MAX_BUDGET = 3600, MAX_REPEATS = 1000 };
 
 static gboolean tune;
 static double budget = 1;
+static int repeats = 1;
 
 /* A job that passed, and its result, which the report owns. */
 typedef struct {
@@ -156,7 +157,8 @@ static GArray *plan_jobs(ht_session *session, const GPtrArray *combinations, con
                                         session->devices->pdata[device]);
             job.settings = combinations->pdata[i % combinations->len];
             job.bench = request;
-            g_array_append_val(jobs, job);
+            for (int repeat = 0; repeat < repeats; repeat++)
+                g_array_append_val(jobs, job);
         }
     }
     return jobs;
@@ -166,6 +168,8 @@ static int bench(const ht_options *options)
 {
     if (!(budget > 0 && budget <= MAX_BUDGET))
         return ht_usage_error("--budget takes a number of seconds above 0, and at most %d", MAX_BUDGET);
+    if (repeats < 1 || repeats > MAX_REPEATS || (tune && repeats > 1))
+        return ht_usage_error("--repeat takes a number from 1 to %d, and cannot go with --tune", MAX_REPEATS);
     for (const char *const *setting = options->settings; tune && *setting; setting++)
         if (g_str_has_prefix(*setting, "workgroup="))
             return ht_usage_error("--tune chooses the workgroup, so it cannot go with --set %s", *setting);
@@ -187,6 +191,7 @@ static const GOptionEntry entries[] = {
     {"tune", 0, 0, G_OPTION_ARG_NONE, &tune, "Search for the fastest workgroup size", NULL},
     {"budget", 0, 0, G_OPTION_ARG_DOUBLE, &budget,
      "Time each measurement for this long at most; 1 by default", "SECONDS"},
+    {"repeat", 0, 0, G_OPTION_ARG_INT, &repeats, "Check and time each case in N processes", "N"},
     {0},
 };
 

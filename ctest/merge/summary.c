@@ -200,8 +200,7 @@ char *ht_summary_totals(const ht_summary *summary)
 
 static void print_line(FILE *stream, int indent, const char *prefix, const char *text)
 {
-    g_autofree char *line = g_strndup(text, strcspn(text, "\n"));
-    g_autofree char *safe = ht_printable(line);
+    g_autofree char *safe = ht_printable(text);
     if (*text)
         fprintf(stream, "%*s%s%s\n", indent, "", prefix, safe);
 }
@@ -210,12 +209,14 @@ static void print_failure(const ht_failure_group *group, FILE *stream)
 {
     const ht_row *row = group->first;
     g_autofree char *title = ht_title(row->name, row->settings);
-    g_autofree char *heading = g_strdup_printf("%s: %s on %u device%s", title, ht_status_name(row->status),
-                                               group->places->len, ht_plural(group->places->len));
-    g_autofree char *places = ht_failure_places(group, PRINTED_PLACES);
     json_auto_t *others = ht_row_others(row);
+    g_autofree char *heading = g_strdup_printf(
+        "%s: %s on %u device%s%s", title, ht_status_name(row->status), group->places->len,
+        ht_plural(group->places->len), json_is_true(json_object_get(others, "flaky")) ? " (flaky)" : "");
+    g_autofree char *places = ht_failure_places(group, PRINTED_PLACES);
+    g_autofree char *headline = g_strndup(row->message, strcspn(row->message, "\n"));
     print_line(stream, 2, "", heading);
-    print_line(stream, 4, "", row->message);
+    print_line(stream, 4, "", headline);
     print_line(stream, 4, "on: ", places);
     print_line(stream, 4, "replay: ", ht_member_text(others, "replay"));
 }

@@ -56,6 +56,12 @@ TEST(a_sweep_gives_a_row_of_consistent_figures_for_each_combination)
     assert_contains(HSATEST("report", "bench.json", "bench.json").out, "2 of 2 times moved by no more than");
 }
 
+TEST(each_repeat_is_a_result)
+{
+    assert_status(BENCH("--exact", "simple_convolution", "--repeat", "2"), 0);
+    ck_assert(figure(json_array_get(results(2), 1), "median_seconds") > 0);
+}
+
 TEST(a_wrong_result_gets_no_time)
 {
     write_case("i != 500", "HT_GRID(1000)");

@@ -1,5 +1,8 @@
 ht_add_suite(report SOURCES samples.c merge.c compare.c input.c junit.c)
 ht_add_suite(baseline SOURCES baseline.c LIBRARIES ht_harness)
+if(HSATEST_EMULATOR)
+    ht_add_suite(known_failures SOURCES pipeline.c)
+endif()
 
 find_program(CHROMIUM NAMES chromium chromium-browser google-chrome)
 if(CHROMIUM AND HSATEST_EMULATOR)

@@ -38,6 +38,13 @@ TEST(a_few_samples_are_trusted_less)
     assert_status(HSATEST("report", "--compare", "old.json", "new.json"), 0);
 }
 
+TEST(the_spread_of_repeats_is_noise)
+{
+    REPORT("old.json", "a", "", timed("a", 0, 0.7, 0), timed("a", 0, 1, 0), timed("a", 0, 1.4, 0));
+    REPORT("new.json", "a", "", timed("a", 0, 1.3, 0));
+    assert_status(HSATEST("report", "old.json", "new.json"), 0);
+}
+
 TEST(the_threshold_can_be_set)
 {
     assert_status(compare_times(1e-3, 1.05e-3, 0), 0);
