@@ -115,6 +115,7 @@ static int (*const handlers[KFD_REQUEST_COUNT])(void *arguments) = {
     [KFD_SET_SCRATCH_BACKING_VA] = accept,
     [KFD_SET_TRAP_HANDLER] = accept,
     [KFD_SET_CU_MASK] = accept,
+    [KFD_ALLOC_QUEUE_GWS] = accept,
     [KFD_ALLOC_MEMORY] = emu_kfd_alloc_memory,
     [KFD_FREE_MEMORY] = emu_kfd_free_memory,
     [KFD_MAP_MEMORY] = emu_kfd_map_memory,

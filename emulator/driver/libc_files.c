@@ -115,6 +115,26 @@ EMU_EXPORT int lstat(const char *path, struct stat *status)
 }
 ALSO_NAMED(lstat64, lstat);
 
+EMU_EXPORT int statx(int folder, const char *path, int flags, unsigned mask, struct statx *extended)
+{
+    const emu_file *file = emu_file_find(path);
+    if (!file)
+        return EMU_REAL(statx)(folder, path, flags, mask, extended);
+    struct stat status;
+    if (describe(file, &status) != 0)
+        return -1;
+    *extended = (struct statx){
+        .stx_mask = STATX_BASIC_STATS,
+        .stx_nlink = status.st_nlink,
+        .stx_mode = status.st_mode,
+        .stx_ino = status.st_ino,
+        .stx_size = status.st_size,
+        .stx_rdev_major = major(status.st_rdev),
+        .stx_rdev_minor = minor(status.st_rdev),
+    };
+    return 0;
+}
+
 static int check_access(const emu_file *file, int mode)
 {
     int refusal = emu_file_refusal(file);

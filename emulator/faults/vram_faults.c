@@ -16,6 +16,7 @@
 typedef struct history {
     uint64_t address; /* the key: a later buffer at this address takes the entry over */
     uint64_t serial;
+    bool flipped;
     uint8_t flipped_byte;
     uint8_t aliased_page[KFD_PAGE_SIZE];
 } history;
@@ -47,12 +48,14 @@ static uint8_t *choose_bit(ht_fault fault, const emu_allocation *buffer, uint8_t
     return bytes + random / 8 % buffer->buffer_size;
 }
 
-/* A write shows as a change from the value last seen. */
+/* A write shows as a change from the value last seen; so fresh memory flips too, or zeros would go unnoticed.
+ */
 static bool flip_bit(const emu_allocation *buffer, uint8_t *bytes, history *past)
 {
     uint8_t mask, *byte = choose_bit(HT_FAULT_FLIPPED_BIT, buffer, bytes, &mask);
-    if (*byte == past->flipped_byte)
+    if (past->flipped && *byte == past->flipped_byte)
         return false;
+    past->flipped = true;
     past->flipped_byte = *byte ^= mask;
     return true;
 }

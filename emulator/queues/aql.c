@@ -95,14 +95,6 @@ static bool await_dependencies(emu_queue *queue, const hsa_barrier_and_packet_t 
     return false;
 }
 
-static bool holds(uint32_t condition, int64_t left, int64_t right)
-{
-    return condition == HSA_SIGNAL_CONDITION_EQ   ? left == right
-           : condition == HSA_SIGNAL_CONDITION_NE ? left != right
-           : condition == HSA_SIGNAL_CONDITION_LT ? left < right
-                                                  : left >= right;
-}
-
 static bool await_value(emu_queue *queue, const aql_packet *packet)
 {
     uint64_t value;
@@ -111,8 +103,8 @@ static bool await_value(emu_queue *queue, const aql_packet *packet)
     emu_note_activity(HT_ACTIVITY_BARRIER);
     emu_poll poll = emu_poll_begin();
     while (emu_signal_load(queue, packet->barrier_value.signal, &value)) {
-        if (holds(packet->barrier_value.condition, value & packet->barrier_value.mask,
-                  packet->barrier_value.value) ||
+        if (emu_condition_holds(packet->barrier_value.condition, value & packet->barrier_value.mask,
+                                packet->barrier_value.value) ||
             !heeds_barrier(queue))
             return true;
         if (!emu_poll_again(queue, &poll))

@@ -127,6 +127,17 @@ emu_queue *emu_doorbell_owner(uint32_t id)
     return id < KFD_DOORBELL_COUNT ? state.queues[id] : NULL;
 }
 
+bool emu_doorbell_suspend(uint32_t id, bool suspended)
+{
+    EMU_LOCK(&state.lock);
+    emu_queue *queue = id < KFD_DOORBELL_COUNT ? state.queues[id] : NULL;
+    if (queue) {
+        queue->suspended = suspended;
+        emu_alarm_wake(&queue->alarm);
+    }
+    return queue;
+}
+
 void emu_doorbells_stop_queues(unsigned gpu)
 {
     EMU_LOCK(&state.lock);

@@ -12,6 +12,9 @@ bool emu_doorbell_attach(emu_queue *queue);
 void emu_doorbell_detach(emu_queue *queue);
 emu_queue *emu_doorbell_owner(uint32_t id);
 
+/* False if there is no such queue; another thread may be destroying it. */
+bool emu_doorbell_suspend(uint32_t id, bool suspended);
+
 /* Look now. Both return whether one had rung. */
 bool emu_doorbell_check(emu_queue *queue);
 bool emu_doorbells_check(void);

@@ -45,14 +45,22 @@ emu_poll emu_poll_begin(void)
 }
 
 /* A change that nobody announces is noticed late by at most an eighth of the wait. */
-bool emu_poll_again(emu_queue *queue, emu_poll *poll)
+void emu_poll_sleep(emu_poll *poll, uint64_t at_most)
 {
     uint64_t now = emu_now();
     if (!poll->start)
         poll->start = now;
     uint64_t sleep = SHORTEST_SLEEP + (now - poll->start) / 8;
-    emu_alarm_sleep(&memory_changed, poll->count, sleep < LONGEST_SLEEP ? sleep : LONGEST_SLEEP);
+    sleep = sleep < LONGEST_SLEEP ? sleep : LONGEST_SLEEP;
+    emu_alarm_sleep(&memory_changed, poll->count, sleep < at_most ? sleep : at_most);
     poll->count = memory_changed.count;
+}
+
+/* Looking first as well, since a stop that came before the poll began will wake nobody. */
+bool emu_poll_again(emu_queue *queue, emu_poll *poll)
+{
+    if (!queue->stopped)
+        emu_poll_sleep(poll, EMU_FOREVER);
     return !queue->stopped;
 }
 
@@ -148,12 +156,7 @@ int emu_kfd_create_queue(void *arguments)
 int emu_kfd_update_queue(void *arguments)
 {
     const kfd_update_queue *request = arguments;
-    emu_queue *queue = emu_doorbell_owner(request->id);
-    if (!queue)
-        return EINVAL;
-    queue->suspended = request->percentage == 0;
-    emu_alarm_wake(&queue->alarm);
-    return 0;
+    return emu_doorbell_suspend(request->id, request->percentage == 0) ? 0 : EINVAL;
 }
 
 /* The caller unmaps the ring next, so nothing may touch it once this returns. */

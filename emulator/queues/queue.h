@@ -55,6 +55,9 @@ typedef struct emu_poll {
 emu_poll emu_poll_begin(void);
 bool emu_poll_again(emu_queue *queue, emu_poll *poll);
 
+/* The same for a thread that is not a queue's. */
+void emu_poll_sleep(emu_poll *poll, uint64_t at_most);
+
 /* Any thread: a signal may have changed, so those who poll need not sleep on. */
 void emu_poll_wake(void);
 

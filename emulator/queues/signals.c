@@ -5,6 +5,14 @@
 
 #define MEMBER(signal, member) ((signal) + offsetof(amd_signal_t, member))
 
+bool emu_condition_holds(hsa_signal_condition_t condition, int64_t value, int64_t operand)
+{
+    return condition == HSA_SIGNAL_CONDITION_EQ   ? value == operand
+           : condition == HSA_SIGNAL_CONDITION_NE ? value != operand
+           : condition == HSA_SIGNAL_CONDITION_LT ? value < operand
+                                                  : value >= operand;
+}
+
 bool emu_signal_load(emu_queue *queue, uint64_t signal, uint64_t *value)
 {
     return emu_queue_load(queue, MEMBER(signal, value), 8, value);

@@ -12,6 +12,8 @@
 #define EMU_QUEUE_MEMBER(queue, member) \
     ((queue)->read_pointer - offsetof(amd_queue_t, read_dispatch_id) + offsetof(amd_queue_t, member))
 
+bool emu_condition_holds(hsa_signal_condition_t condition, int64_t value, int64_t operand);
+
 bool emu_signal_load(emu_queue *queue, uint64_t signal, uint64_t *value);
 
 /* Ends a packet that began at `start`, by the GPU's clock. The signal may be 0. */

@@ -144,7 +144,6 @@ static damage upload(const char *fault, int path)
 
 TEST_LOOP(a_short_copy_leaves_out_its_last_bytes, COPY_PATHS)
 {
-    setenv(HT_EMU_ENV_SEED, "1", true);
     damage found = upload("short-copy", _i);
     ck_assert(found.words >= 1 && found.words <= 4 && found.last == WORDS - 1);
 }
@@ -307,7 +306,7 @@ TEST(a_fault_keeps_to_its_gpu_and_to_the_programs_own_work)
 /* In a process of its own, since the emulator reads its seed once. */
 static const char *damage_under_seed(const char *seed)
 {
-    setenv(HT_EMU_ENV_SEED, seed, true);
+    rig_seed = seed;
     pid_t child = fork();
     if (child == 0) {
         rig machine = rig_start(1, "flipped-bit,dropped-store");

@@ -6,6 +6,7 @@
 #define REPORT "report.jsonl"
 
 ht_error rig_error;
+const char *rig_seed = "1";
 
 void rig_configure(unsigned gpu_count, const char *faults)
 {
@@ -15,6 +16,7 @@ void rig_configure(unsigned gpu_count, const char *faults)
     setenv(HT_EMU_ENV_GPUS, gpu_count == 1 ? target : text("%s+%s", target, target), true);
     setenv(HT_EMU_ENV_REPORT, text("%s/" REPORT, folder), true);
     setenv(HT_EMU_ENV_INJECT, faults ? faults : "", true);
+    setenv(HT_EMU_ENV_SEED, rig_seed, true);
     setenv(HT_EMU_ENV_AWAIT_WORK, "1", true);
 }
 

@@ -34,6 +34,8 @@ typedef struct rig {
     rig_gpu gpus[2];
 } rig;
 
+extern const char *rig_seed;
+
 /* Describes the machine. `faults` may be NULL; they lie dormant until begin_work. */
 void rig_configure(unsigned gpu_count, const char *faults);
 

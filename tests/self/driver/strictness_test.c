@@ -49,6 +49,20 @@ TEST(a_ring_is_noticed_without_any_call_that_the_emulator_interposes)
     MUST(ht_signal_spin(done, DEADLINE, &rig_error));
 }
 
+TEST(an_active_wait_lasts_until_its_timeout)
+{
+    rig machine = rig_start(1, NULL);
+    uint64_t frequency, before, after;
+    HSA(hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, &frequency));
+    HSA(hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP, &before));
+    ck_assert_int_eq(hsa_signal_wait_scacquire(ht_signal_handle(rig_signal(&machine, 7)),
+                                               HSA_SIGNAL_CONDITION_LT, 7, frequency / 20,
+                                               HSA_WAIT_STATE_ACTIVE),
+                     7);
+    HSA(hsa_system_get_info(HSA_SYSTEM_INFO_TIMESTAMP, &after));
+    ck_assert_uint_ge(after - before, frequency / 21);
+}
+
 TEST(a_gpu_faults_on_memory_that_only_its_peer_was_given)
 {
     rig machine = rig_start(2, NULL);

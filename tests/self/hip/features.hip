@@ -1,8 +1,11 @@
 // The HIP runtime's calls and the language's features, one scenario for each.
 #include "program.hpp"
 
+#include <hip/hip_cooperative_groups.h>
+
 #include <algorithm>
 #include <numeric>
+#include <thread>
 
 constexpr unsigned count = 10007, block = 256, blocks = (count + block - 1) / block;
 
@@ -94,6 +97,54 @@ static void streams()
     REQUIRE(called && milliseconds > 0 && values.read() == expected);
     for (hipStream_t stream : streams)
         HIP(hipStreamDestroy(stream));
+}
+
+static void graph()
+{
+    device_array<unsigned> values(input);
+    hipStream_t stream;
+    hipGraph_t captured;
+    hipGraphExec_t runnable;
+    HIP(hipStreamCreate(&stream));
+    HIP(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+    multiply_add<<<blocks, block, 0, stream>>>(values.data, 2, 0);
+    multiply_add<<<blocks, block, 0, stream>>>(values.data, 1, 1);
+    HIP(hipStreamEndCapture(stream, &captured));
+    HIP(hipGraphInstantiate(&runnable, captured, nullptr, nullptr, 0));
+    HIP(hipGraphLaunch(runnable, stream));
+    HIP(hipGraphLaunch(runnable, stream));
+    HIP(hipStreamSynchronize(stream));
+    REQUIRE(values.read() == multiplied(input, 4, 3));
+}
+
+static void use_pooled_memory(unsigned factor)
+{
+    hipStream_t stream;
+    unsigned *values;
+    std::vector<unsigned> got(count);
+    HIP(hipStreamCreate(&stream));
+    HIP(hipMallocAsync(reinterpret_cast<void **>(&values), bytes, stream));
+    HIP(hipMemcpyAsync(values, input.data(), bytes, hipMemcpyHostToDevice, stream));
+    multiply_add<<<blocks, block, 0, stream>>>(values, factor, 0);
+    HIP(hipMemcpyAsync(got.data(), values, bytes, hipMemcpyDeviceToHost, stream));
+    HIP(hipFreeAsync(values, stream));
+    HIP(hipStreamSynchronize(stream));
+    REQUIRE(got == multiplied(input, factor, 0));
+}
+
+static void pool()
+{
+    use_pooled_memory(3);
+    use_pooled_memory(5);
+}
+
+static void threads()
+{
+    std::thread workers[4];
+    for (std::thread &worker : workers)
+        worker = std::thread(launch);
+    for (std::thread &worker : workers)
+        worker.join();
 }
 
 static void pinned()
@@ -251,6 +302,39 @@ static void symbols()
     REQUIRE(sum == std::inner_product(given, given + 4, input.begin(), 0U));
 }
 
+__global__ void pass_through_heap(unsigned *values)
+{
+    volatile unsigned *cell = static_cast<unsigned *>(malloc(64));
+    *cell = values[threadIdx.x] + 1;
+    values[threadIdx.x] = *cell;
+    free(const_cast<unsigned *>(cell));
+}
+
+static void heap()
+{
+    device_array<unsigned> values(8);
+    pass_through_heap<<<1, 8>>>(values.data);
+    REQUIRE(values.read() == std::vector<unsigned>(8, 1));
+}
+
+__global__ void reverse(unsigned *values)
+{
+    cooperative_groups::grid_group grid = cooperative_groups::this_grid();
+    unsigned opposite = values[grid.size() - 1 - grid.thread_rank()];
+    grid.sync();
+    values[grid.thread_rank()] = opposite;
+}
+
+static void cooperative()
+{
+    std::vector<unsigned> expected = random_words(8 * block, 1000);
+    device_array<unsigned> values(expected);
+    void *arguments[] = {&values.data};
+    HIP(hipLaunchCooperativeKernel(reinterpret_cast<void *>(reverse), 8, block, arguments, 0, nullptr));
+    std::reverse(expected.begin(), expected.end());
+    REQUIRE(values.read() == expected);
+}
+
 __global__ void greet(int number)
 {
     if (threadIdx.x == 5)
@@ -273,10 +357,22 @@ static void wild_store()
     store_at<<<1, 64>>>(nullptr, 1024);
 }
 
+__global__ void add_at(unsigned *counter)
+{
+    atomicAdd(counter, threadIdx.x);
+}
+
+static void wild_atomic()
+{
+    add_at<<<1, 64>>>(nullptr);
+}
+
 int main(int argc, char **argv)
 {
     return run_scenarios(argc, argv,
                          {SCENARIO(launch), SCENARIO(memsets), SCENARIO(copies), SCENARIO(streams),
-                          SCENARIO(pinned), SCENARIO(managed), SCENARIO(two_gpus), SCENARIO(shuffles),
-                          SCENARIO(atomics), SCENARIO(symbols), SCENARIO(print), SCENARIO(wild_store)});
+                          SCENARIO(graph), SCENARIO(pool), SCENARIO(threads), SCENARIO(pinned),
+                          SCENARIO(managed), SCENARIO(two_gpus), SCENARIO(shuffles), SCENARIO(atomics),
+                          SCENARIO(symbols), SCENARIO(heap), SCENARIO(cooperative), SCENARIO(print),
+                          SCENARIO(wild_store), SCENARIO(wild_atomic)});
 }

@@ -2,6 +2,7 @@
 #include "tests/self/support/support.h"
 
 #include <signal.h>
+#include <stdbool.h>
 
 #define FEATURES PROGRAM_DIR "/features"
 #define PRIMITIVES PROGRAM_DIR "/primitives"
@@ -13,8 +14,9 @@ static const char *const gpus[] = {GPUS};
 
 TEST_LOOP(runtime_calls_and_language_features_work, GPU_COUNT)
 {
-    outcome result = EMULATE(gpus[_i], FEATURES, "launch", "memsets", "copies", "streams", "pinned",
-                             "managed", "shuffles", "atomics", "symbols", "print");
+    outcome result =
+        EMULATE(gpus[_i], FEATURES, "launch", "memsets", "copies", "streams", "graph", "pool", "threads",
+                "pinned", "managed", "shuffles", "atomics", "symbols", "heap", "print");
     assert_status(result, 0);
     assert_contains(result.out, "work-item 5 of the GPU has 42 and 5.25\nprint: ok\n");
     ck_assert_str_eq(result.err, "");
@@ -38,10 +40,24 @@ TEST(a_fault_names_the_kernel_line_work_item_instruction_and_address)
 {
     outcome result = EMULATE(gpus[0], FEATURES, "wild_store");
     assert_status(result, 128 + SIGABRT);
-    assert_contains(result.err, "store_at");
+    assert_contains(result.err, "in kernel store_at(unsigned int*, unsigned long) at ");
     assert_contains(result.err, "features.hip:");
     assert_contains(result.err, "work-item (9, 0, 0), `global_store_dword");
     assert_contains(result.err, "writing 0x1000 (not mapped)");
+}
+
+TEST(a_fault_inside_one_of_hips_inline_functions_is_blamed_on_its_caller)
+{
+    outcome result = EMULATE(gpus[0], FEATURES, "wild_atomic");
+    assert_contains(result.err, "features.hip:");
+}
+
+TEST_LOOP(a_cooperative_launch_works_or_is_refused_as_the_gpu_reports, GPU_COUNT)
+{
+    outcome result = EMULATE(gpus[_i], FEATURES, "cooperative");
+    bool supported = strcmp(gpus[_i], "gfx90a") != 0 && strcmp(gpus[_i], "gfx1030") != 0;
+    assert_status(result, supported ? 0 : 1);
+    assert_contains(result.all, supported ? "cooperative: ok" : "hipLaunchCooperativeKernel");
 }
 
 TEST(an_injected_fault_reaches_the_programs_own_checks)

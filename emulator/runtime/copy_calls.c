@@ -1,4 +1,5 @@
-/* The calls that ring doorbells or end a queue's wait. Hearing of them spares the delay of polling. */
+/* Copies and fills: faults strike here, and hearing of them spares the delay of polling for their doorbells.
+ */
 #include "emulator/faults/injection.h"
 #include "emulator/queues/doorbells.h"
 #include "emulator/runtime/calls.h"
@@ -16,28 +17,6 @@ hsa_status_t hsa_amd_memory_async_copy_on_engine(void *dst, hsa_agent_t dst_agen
                                                  hsa_signal_t completion_signal,
                                                  hsa_amd_sdma_engine_id_t engine_id, bool force_copy_on_sdma);
 #endif
-
-static void store(void (*real)(hsa_signal_t, hsa_signal_value_t), hsa_signal_t signal,
-                  hsa_signal_value_t value)
-{
-    /* Look first: another thread may destroy the signal once it changes. */
-    bool doorbell = signal.handle && ((const amd_signal_t *)signal.handle)->kind == AMD_SIGNAL_KIND_DOORBELL;
-    real(signal, value);
-    if (doorbell)
-        emu_doorbells_check();
-    else
-        emu_poll_wake();
-}
-
-EMU_EXPORT void hsa_signal_store_relaxed(hsa_signal_t signal, hsa_signal_value_t value)
-{
-    store(EMU_REAL(hsa_signal_store_relaxed), signal, value);
-}
-
-EMU_EXPORT void hsa_signal_store_screlease(hsa_signal_t signal, hsa_signal_value_t value)
-{
-    store(EMU_REAL(hsa_signal_store_screlease), signal, value);
-}
 
 static hsa_status_t end_blocking_copy(hsa_status_t status, const emu_copy *copy)
 {
