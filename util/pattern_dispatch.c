@@ -22,7 +22,7 @@ static uint64_t divide_up(uint64_t a, uint64_t b)
     return (a + b - 1) / b;
 }
 
-/* The grid may have been rounded up to whole workgroups. */
+/* The case may have rounded its grid up to whole workgroups. */
 static bool find_block(mapping *map, unsigned dimension)
 {
     static const uint8_t blocks[] = {1, 2, 4, 8, 16, 32, 64, 3};
@@ -61,8 +61,7 @@ static work_item writer_of(const mapping *map, size_t index)
         index /= map->extent[d];
         writer.group[d] = item / map->workgroup[d];
         writer.in_group += item % map->workgroup[d] * stride;
-        /* The last workgroup may be a partial one. */
-        stride *= MIN(map->workgroup[d], map->grid[d] - writer.group[d] * map->workgroup[d]);
+        stride *= map->workgroup[d];
     }
     return writer;
 }

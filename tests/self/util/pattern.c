@@ -55,8 +55,8 @@ static const char *describe(bool (*is_wrong)(size_t y, size_t x), enum damage da
         if (is_wrong(i / WIDTH, i % WIDTH))
             ht_u32(actual)[i] = damaged[damage];
     }
-    ht_comparison comparison = {"out",       actual,    expected, ht_exact(), true,
-                                POISON_SEED, {256, 40}, {64, 4},  32};
+    ht_comparison comparison = {"out",       actual,          expected, ht_exact(), true,
+                                POISON_SEED, {WIDTH, HEIGHT}, {64, 4},  32};
     ht_mismatch mismatch;
     ck_assert(ht_compare(&comparison, &mismatch, NULL));
     return text("%s", mismatch.description);

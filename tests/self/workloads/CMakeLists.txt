@@ -9,7 +9,7 @@ endif()
 
 function(add_workload_suite name device)
     ht_add_suite(${name} ${ARGN} LIBRARIES ht_util)
-    target_compile_definitions(test_${name} PRIVATE DEVICE="${device}")
+    target_compile_definitions(test_${name} PRIVATE DEVICE="${device}" $<$<BOOL:${HSATEST_EMULATOR}>:EMULATED>)
     add_dependencies(test_${name} hsatest)
 endfunction()
 

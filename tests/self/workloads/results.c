@@ -145,3 +145,12 @@ TEST(a_users_image_is_unpacked_on_its_own)
     const float unpacked[] = {1, -3, 2, 0x1p-24F};
     ck_assert_mem_eq(saved("unpacked.actual.npy")->data, unpacked, sizeof unpacked);
 }
+
+#ifdef EMULATED
+TEST(a_faulty_lane_is_named_though_the_last_workgroup_is_partly_idle)
+{
+    outcome result = run_words("image_layout/default --set direction=pack --inject faulty-lane");
+    assert_status(result, 1);
+    assert_contains(result.all, "all in one lane");
+}
+#endif
