@@ -59,6 +59,18 @@ static void release_queue(void *self)
     ht_dispatch_destroy(queue->spare);
 }
 
+static hsa_status_t create_ring(ht_queue *queue, uint32_t size)
+{
+    /* ROCr 6.3 adds each queue to a list of its agent's without a lock. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    hsa_status_t status = hsa_queue_create(queue->gpu->info.handle, size, HSA_QUEUE_TYPE_MULTI,
+                                           on_queue_error, queue, UINT32_MAX, UINT32_MAX, &queue->handle);
+    pthread_mutex_unlock(&lock);
+    /* The packet processor may read the profiling flag only once, so it is set before the first packet. */
+    return status == HSA_STATUS_SUCCESS ? hsa_amd_profiling_set_profiler_enabled(queue->handle, 1) : status;
+}
+
 ht_queue *ht_queue_create(ht_agent *gpu, uint32_t size, ht_error *error)
 {
     if (!agent_require_gpu(gpu, error))
@@ -74,14 +86,8 @@ ht_queue *ht_queue_create(ht_agent *gpu, uint32_t size, ht_error *error)
     if (!queue)
         return NULL;
     queue->gpu = gpu;
-    /* The packet processor may read the profiling flag only once, so it is set before the first packet. */
-    if (ht_status_check(hsa_queue_create(gpu->info.handle, size, HSA_QUEUE_TYPE_MULTI, on_queue_error, queue,
-                                         UINT32_MAX, UINT32_MAX, &queue->handle),
-                        "cannot create a queue", error) &&
-        ht_status_check(hsa_amd_profiling_set_profiler_enabled(queue->handle, 1), "cannot turn timestamps on",
-                        error))
-        return queue;
-    return owned_free(queue);
+    return ht_status_check(create_ring(queue, size), "cannot create a queue", error) ? queue
+                                                                                     : owned_free(queue);
 }
 
 void ht_queue_destroy(ht_queue *queue)

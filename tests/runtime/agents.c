@@ -1,6 +1,7 @@
 #define HT_GROUP "runtime/agents"
 #include "tests/runtime/support/smoke.h"
 
+#include <hsa/hsa_ven_amd_loader.h>
 #include <time.h>
 
 static bool is_power_of_two(uint64_t value)
@@ -163,6 +164,18 @@ HT_CASE(links, "the GPU owns its pool, and has a link to system memory")
     ht_assert(t, relation(t, system_pool(t), HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS) !=
                      HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED);
     ht_assert(t, relation(t, system_pool(t), HSA_AMD_AGENT_MEMORY_POOL_INFO_NUM_LINK_HOPS) > 0);
+}
+
+HT_CASE(extensions, "the loader extension, which HIP and debuggers need, is announced and has a table")
+{
+    hsa_ven_amd_loader_1_00_pfn_t table = {0};
+    uint16_t minor = 0;
+    bool supported = false;
+    ht_case_runtime(t);
+    ht_hsa(t, hsa_system_major_extension_supported(HSA_EXTENSION_AMD_LOADER, 1, &minor, &supported));
+    ht_assert(t, supported);
+    ht_hsa(t, hsa_system_get_major_extension_table(HSA_EXTENSION_AMD_LOADER, 1, sizeof table, &table));
+    ht_assert(t, table.hsa_ven_amd_loader_query_host_address && table.hsa_ven_amd_loader_query_executable);
 }
 
 static hsa_status_t note_cache_level(hsa_cache_t cache, void *levels)

@@ -182,6 +182,31 @@ HT_CASE(exhaustion, "a full pool refuses with an error, and gives all its memory
     expect_usable(t, address_of(new_memory(t, ht_case_gpu(t), HT_MEMORY_DEVICE, BYTES)), 1);
 }
 
+/* HSA_AMD_AGENT_INFO_MEMORY_AVAIL, which older headers lack. */
+static uint64_t free_bytes(ht_case *t)
+{
+    uint64_t bytes = 0;
+    hsa_status_t status = hsa_agent_get_info(gpu_info(t)->handle, 0xA015, &bytes);
+    ht_require(t, status != HSA_STATUS_ERROR_INVALID_ARGUMENT,
+               "this runtime or driver does not report free memory");
+    ht_hsa(t, status);
+    return bytes;
+}
+
+HT_CASE(available, "the free memory that the GPU reports follows an allocation down and up again")
+{
+    uint64_t size = device_pool(t)->size / 4, before = free_bytes(t);
+    ht_memory *memory = ht_must(t, ht_memory_alloc(ht_case_gpu(t), HT_MEMORY_DEVICE, size, ht_why()));
+    uint64_t during = free_bytes(t);
+    ht_memory_free(memory);
+    uint64_t after = free_bytes(t);
+    /* Half, because other processes may take or free a little meanwhile. */
+    ht_assert(t, during + size / 2 < before && during + size / 2 < after,
+              "around an allocation of %" PRIu64 " MiB it reports %" PRIu64 ", %" PRIu64 " and %" PRIu64
+              " MiB",
+              size / MIB, before / MIB, during / MIB, after / MIB);
+}
+
 static hsa_amd_pointer_info_t look_up(ht_case *t, const void *pointer)
 {
     hsa_amd_pointer_info_t info = {.size = sizeof info};

@@ -13,7 +13,7 @@ static const char *wanted_status(const char *name, bool one_gpu)
 {
     if (one_gpu && (strstr(name, "peer") || strstr(name, "between_gpus")))
         return "skip";
-    if (strcmp(name, "runtime/code/version_6") == 0)
+    if (strcmp(name, "runtime/code/version_6") == 0 || strcmp(name, "runtime/memory/available") == 0)
         return g_getenv("ROCM_PATH") ? "pass" : "skip";
     return strcmp(name, "runtime/memory/fill_on_host") == 0 ? "xfail" : "pass";
 }
