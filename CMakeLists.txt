@@ -6,6 +6,7 @@ option(HSATEST_EMULATOR "Build the emulated GPU" ON)
 option(HSATEST_OPENCL "Build the OpenCL device, if the ICD loader is installed" ON)
 option(HSATEST_TESTS "Build the project's own tests, if Check is installed" ON)
 option(HSATEST_SANITIZE "Build with ASan and UBSan" OFF)
+option(HSATEST_FUZZ "Build the fuzzer; needs clang, and goes with HSATEST_SANITIZE" OFF)
 option(HSATEST_WERROR "Treat warnings as errors" OFF)
 
 include(GNUInstallDirs)

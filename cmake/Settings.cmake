@@ -26,6 +26,9 @@ if(HSATEST_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
 endif()
+if(HSATEST_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 
 # Sets `variable` to the C files below the given folders, so that adding a file needs no list to be edited.
 function(ht_glob_sources variable)

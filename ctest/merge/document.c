@@ -3,7 +3,7 @@
 #include "ctest/merge/scan.h"
 #include "util/file.h"
 
-enum { MAX_FILE_BYTES = 1 << 30, MAX_SHARDS = 1000000, FEW_SAMPLES = 10 };
+enum { MAX_FILE_BYTES = 1 << 30, MAX_SHARDS = 1000000, MAX_NAME_BYTES = 8192, FEW_SAMPLES = 10 };
 
 /* Far beyond any real time, and small enough that sums and ratios stay finite. */
 #define MAX_SECONDS 1e9
@@ -12,6 +12,13 @@ enum { MAX_FILE_BYTES = 1 << 30, MAX_SHARDS = 1000000, FEW_SAMPLES = 10 };
 static const char *keep(ht_document *document, const char *text)
 {
     return *text ? g_string_chunk_insert_const(document->strings, text) : "";
+}
+
+/* These texts are repeated for each device, result or measurement, so a long one would be multiplied. */
+static bool check_length(const char *key, const char *text, ht_error *error)
+{
+    return strlen(text) <= MAX_NAME_BYTES ||
+           ht_error_set(error, HT_ERROR_INPUT, "a \"%s\" is longer than %d bytes", key, MAX_NAME_BYTES);
 }
 
 static bool is_duration(const json_t *value)
@@ -104,6 +111,8 @@ static bool add_result(json_t *result, void *context, ht_error *error)
     if (!*added.row.name || !*added.device)
         return ht_error_set(error, HT_ERROR_INPUT, "a result has no \"%s\"",
                             *added.row.name ? "device" : "case");
+    if (!check_length("case", added.row.name, error) || !check_length("settings", added.row.settings, error))
+        return false;
     if (!ht_status_parse(status, &added.row.status))
         return ht_error_set(error, HT_ERROR_INPUT, "a result has the unknown status '%.40s'", status);
     if (seconds && !is_duration(seconds))
@@ -126,7 +135,7 @@ static bool check_header(const json_t *header, ht_error *error)
          count > MAX_SHARDS))
         return ht_error_set(error, HT_ERROR_INPUT, "\"shard\" must have 1 <= index <= count <= %d",
                             MAX_SHARDS);
-    return true;
+    return check_length("host", ht_member_text(header, "host"), error);
 }
 
 static bool check_runs(const ht_document *document, ht_error *error)

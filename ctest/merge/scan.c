@@ -54,6 +54,8 @@ static json_t *take_value(scanner *s, size_t limit)
     s->at += used;
     if (!value && json_error_code(&problem) == json_error_premature_end_of_input)
         ht_error_set(s->error, HT_ERROR_INPUT, "the report ends too early");
+    else if (!value && !*problem.text)
+        ht_error_set(s->error, HT_ERROR_SYSTEM, "out of memory");
     else if (!value)
         ht_error_set(s->error, HT_ERROR_INPUT, "bad JSON: %s", problem.text);
     return value;

@@ -111,7 +111,8 @@ ht_baseline *ht_baseline_parse(const char *name, const char *text, size_t size, 
         const char *end = memchr(text + start, '\n', size - start);
         size_t length = end ? (size_t)(end - text) - start : size - start;
         g_autofree char *place = g_strdup_printf("%s:%zu", name, number);
-        g_autofree char *line = g_strndup(text + start, MIN(length, MAX_LINE_BYTES));
+        /* As with the names of results; GLib's patterns abort on anything else. */
+        g_autofree char *line = g_utf8_make_valid(text + start, MIN(length, MAX_LINE_BYTES));
         if (length > MAX_LINE_BYTES
                 ? !ht_error_set(error, HT_ERROR_INPUT, "the line is longer than %d bytes", MAX_LINE_BYTES)
                 : !parse_line(baseline, place, g_strstrip(line), error)) {

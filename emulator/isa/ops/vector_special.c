@@ -122,10 +122,24 @@ DEFINE_DIVISION(f32, i32, 23, FLT_MIN, 0x1p64f, 96)
 DEFINE_DIVISION(f64, i64, 52, DBL_MIN, 0x1p128, 768)
 TERNARY(v_div_fixup_f16, f16, fix_quotient_f64(a, b, c))
 
-/* The sum is kept in a wider type, so that a denormal quotient is rounded once. That is slow, but rare. */
-#define DEFINE_DIVISION_END(F, Wide, scale) \
-    VECTOR_OP(helper_div_fmas_scaled_##F, 0, F, F, F, F, bit, \
-              d ? (F)(((Wide)a * b + c) * (fabs(c) >= 2 ? (scale) : 1 / (scale))) : fma(a, b, c)) \
+/*
+ * A scaled quotient may be denormal, and must be rounded once. So the sum is kept in a wider type, with its
+ * last bit set if it is inexact: then it cannot pass for a tie. That is slow, but rare.
+ */
+#define DEFINE_DIVISION_END(F, Wide, Bits, scale) \
+    static F scaled_fma_##F(F a, F b, F c) \
+    { \
+        Wide product = (Wide)a * b; \
+        union { \
+            Wide value; \
+            Bits bits; \
+        } sum = {product + c}; \
+        Wide part = sum.value - product, lost = (product - (sum.value - part)) + (c - part); \
+        if (lost < 0 || lost > 0) \
+            sum.bits = (sum.bits - ((lost < 0) != (sum.value < 0))) | 1; \
+        return (F)(sum.value * (fabs(c) >= 2 ? (scale) : 1 / (scale))); \
+    } \
+    VECTOR_OP(helper_div_fmas_scaled_##F, 0, F, F, F, F, bit, d ? scaled_fma_##F(a, b, c) : fma(a, b, c)) \
     OPCODE(v_div_fmas_##F, EMU_FORM_VECTOR, EMU_KEEPS_DENORMALS, F, F, F, F, bit) \
     { \
         return scalar64(wave, step, 3) & wave->active ? helper_div_fmas_scaled_##F(wave, step) \
@@ -138,8 +152,8 @@ typedef __float128 f128;
 typedef long double f128;
 #endif
 
-DEFINE_DIVISION_END(f32, f64, 0x1p64)
-DEFINE_DIVISION_END(f64, f128, 0x1p128)
+DEFINE_DIVISION_END(f32, f64, u64, 0x1p64)
+DEFINE_DIVISION_END(f64, f128, unsigned __int128, 0x1p128)
 
 /* One of the 53-bit pieces of 2/pi that matter when `x` is reduced to a quarter turn. */
 static f64 piece_of_two_over_pi(f64 x, u32 piece)
