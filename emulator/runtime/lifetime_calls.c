@@ -87,22 +87,33 @@ EMU_EXPORT hsa_status_t hsa_shut_down(void)
     return EMU_REAL(hsa_shut_down)();
 }
 
-static void register_code(hsa_executable_t executable, hsa_loaded_code_object_t loaded)
+static hsa_status_t register_object(hsa_executable_t executable, hsa_loaded_code_object_t loaded, void *table)
 {
-    hsa_ven_amd_loader_1_01_pfn_t loader;
-    if (EMU_REAL(hsa_system_get_major_extension_table)(HSA_EXTENSION_AMD_LOADER, 1, sizeof loader, &loader))
-        return;
+    const hsa_ven_amd_loader_1_01_pfn_t *loader = table;
     emu_loaded_code code = {.executable = executable.handle};
 #define ASK(what, answer) \
-    (loader.hsa_ven_amd_loader_loaded_code_object_get_info( \
+    (loader->hsa_ven_amd_loader_loaded_code_object_get_info( \
          loaded, HSA_VEN_AMD_LOADER_LOADED_CODE_OBJECT_INFO_##what, answer) == HSA_STATUS_SUCCESS)
-    if (ASK(LOAD_BASE, &code.address) && ASK(LOAD_SIZE, &code.size) && ASK(LOAD_DELTA, &code.delta) &&
-        ASK(CODE_OBJECT_STORAGE_MEMORY_BASE, &code.elf) &&
+    if (ASK(LOAD_BASE, &code.address) && !emu_code_is_loaded(code.address) && ASK(LOAD_SIZE, &code.size) &&
+        ASK(LOAD_DELTA, &code.delta) && ASK(CODE_OBJECT_STORAGE_MEMORY_BASE, &code.elf) &&
         ASK(CODE_OBJECT_STORAGE_MEMORY_SIZE, &code.elf_size)) {
         emu_allocations_forget(code.address, code.size);
         emu_code_add(&code);
     }
 #undef ASK
+    return HSA_STATUS_SUCCESS;
+}
+
+/* At once, while the bytes that the program loaded from are sure to exist. */
+static hsa_status_t note_load(hsa_status_t status, hsa_executable_t executable)
+{
+    hsa_ven_amd_loader_1_01_pfn_t loader;
+    if (status == HSA_STATUS_SUCCESS &&
+        EMU_REAL(hsa_system_get_major_extension_table)(HSA_EXTENSION_AMD_LOADER, 1, sizeof loader, &loader) ==
+            HSA_STATUS_SUCCESS)
+        loader.hsa_ven_amd_loader_executable_iterate_loaded_code_objects(executable, register_object,
+                                                                         &loader);
+    return status;
 }
 
 EMU_EXPORT hsa_status_t hsa_executable_load_agent_code_object(hsa_executable_t executable, hsa_agent_t agent,
@@ -110,12 +121,16 @@ EMU_EXPORT hsa_status_t hsa_executable_load_agent_code_object(hsa_executable_t e
                                                               const char *options,
                                                               hsa_loaded_code_object_t *loaded_code_object)
 {
-    hsa_loaded_code_object_t unwanted, *loaded = loaded_code_object ? loaded_code_object : &unwanted;
-    hsa_status_t status = EMU_REAL(hsa_executable_load_agent_code_object)(
-        executable, agent, code_object_reader, options, loaded);
-    if (status == HSA_STATUS_SUCCESS)
-        register_code(executable, *loaded);
-    return status;
+    return note_load(EMU_REAL(hsa_executable_load_agent_code_object)(executable, agent, code_object_reader,
+                                                                     options, loaded_code_object),
+                     executable);
+}
+
+EMU_EXPORT hsa_status_t hsa_executable_load_code_object(hsa_executable_t executable, hsa_agent_t agent,
+                                                        hsa_code_object_t code_object, const char *options)
+{
+    return note_load(EMU_REAL(hsa_executable_load_code_object)(executable, agent, code_object, options),
+                     executable);
 }
 
 EMU_EXPORT hsa_status_t hsa_executable_freeze(hsa_executable_t executable, const char *options)

@@ -61,6 +61,30 @@ TEST(a_fault_in_freed_memory_names_the_buffer_whatever_its_name)
                     "8 bytes into `a \"b\"\\\t\xef\xbf\xbd\xc3\xa9`, which was freed");
 }
 
+TEST(code_loaded_through_the_deprecated_calls_has_names_too)
+{
+    rig machine = rig_start(1, NULL);
+    rig_gpu *gpu = machine.gpus;
+    g_autofree char *bytes = NULL;
+    gsize size;
+    ck_assert(g_file_get_contents(rig_code_path(gpu), &bytes, &size, NULL));
+    hsa_code_object_t object;
+    hsa_executable_t executable;
+    hsa_executable_symbol_t symbol;
+    HSA(hsa_code_object_deserialize(bytes, size, NULL, &object));
+    HSA(hsa_executable_create(HSA_PROFILE_BASE, HSA_EXECUTABLE_STATE_UNFROZEN, NULL, &executable));
+    HSA(hsa_executable_load_code_object(executable, gpu->handle, object, NULL));
+    HSA(hsa_executable_freeze(executable, NULL));
+    HSA(hsa_executable_get_symbol_by_name(executable, "trap.kd", &gpu->handle, &symbol));
+
+    hsa_kernel_dispatch_packet_t packet = *ht_dispatch_packet(
+        rig_dispatch(gpu, gpu->queue, "trap", rig_alloc(gpu, HT_MEMORY_SYSTEM, 128), 128));
+    HSA(hsa_executable_symbol_get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT,
+                                       &packet.kernel_object));
+    MUST(ht_queue_submit(gpu->queue, &packet, &rig_error));
+    ck_assert_str_eq(record_text(await_fault(gpu, "trap"), "kernel"), "trap");
+}
+
 TEST(a_memory_fault_stops_the_other_queues_of_that_gpu_only)
 {
     rig machine = rig_start(2, NULL);

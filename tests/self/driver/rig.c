@@ -20,12 +20,16 @@ void rig_configure(unsigned gpu_count, const char *faults)
     setenv(HT_EMU_ENV_AWAIT_WORK, "1", true);
 }
 
+const char *rig_code_path(const rig_gpu *gpu)
+{
+    return text(KERNEL_DIR "/driver_kernels.%s.co", ht_agent_describe(gpu->agent)->name);
+}
+
 static rig_gpu start_gpu(ht_runtime *runtime, unsigned index)
 {
     rig_gpu gpu = {.agent = MUST(ht_runtime_agent(runtime, HSA_DEVICE_TYPE_GPU, index, &rig_error))};
-    const ht_agent_info *info = ht_agent_describe(gpu.agent);
-    ht_code *code = MUST(ht_code_read(text(KERNEL_DIR "/driver_kernels.%s.co", info->name), &rig_error));
-    gpu.handle = info->handle;
+    ht_code *code = MUST(ht_code_read(rig_code_path(&gpu), &rig_error));
+    gpu.handle = ht_agent_describe(gpu.agent)->handle;
     gpu.queue = MUST(ht_queue_create(gpu.agent, 0, &rig_error));
     gpu.module = MUST(ht_module_load(gpu.agent, code, &rig_error));
     ht_code_free(code);

@@ -43,6 +43,7 @@ void rig_configure(unsigned gpu_count, const char *faults);
 rig rig_start(unsigned gpu_count, const char *faults);
 
 const ht_emu_requests *rig_requests(void);
+const char *rig_code_path(const rig_gpu *gpu);
 
 ht_memory *rig_alloc(const rig_gpu *gpu, ht_memory_kind kind, size_t words);
 uint32_t *host_words(const ht_memory *memory);

@@ -90,6 +90,21 @@ TEST(vram_runs_out_and_comes_back)
     rig_alloc(machine.gpus, HT_MEMORY_DEVICE, (350 << 20) / sizeof(uint32_t));
 }
 
+TEST_LOOP(checks_keep_buffers_apart_and_freed_addresses_out_of_use, 2)
+{
+    bool checked = _i;
+    setenv(HT_EMU_ENV_CHECK, checked ? "bounds" : "", true);
+    rig machine = rig_start(1, NULL);
+    ht_memory *first = rig_alloc(machine.gpus, HT_MEMORY_DEVICE, 1024);
+    char *address = device_address(first);
+    ck_assert_int_eq(device_address(rig_alloc(machine.gpus, HT_MEMORY_DEVICE, 1024)) != address + 4096,
+                     checked);
+    ht_memory_free(first);
+    ck_assert_int_eq(device_address(rig_alloc(machine.gpus, HT_MEMORY_DEVICE, 1024)) != address, checked);
+    if (checked)
+        ck_assert_int_eq(hsa_amd_memory_pool_free(address), HSA_STATUS_ERROR_INVALID_ALLOCATION);
+}
+
 static void start_number_and_stop(void)
 {
     rig machine = rig_start(1, NULL);
