@@ -20,9 +20,9 @@
  */
 typedef struct emu_operand {
     intptr_t offset;
-    int32_t in_wave; /* all ones if the offset counts from the wave; zero for a constant's address */
+    int16_t in_wave; /* all ones if the offset counts from the wave; zero for a constant's address */
     uint16_t stride; /* bytes to the next chunk */
-    uint16_t plane;  /* bytes to the next 32 bits of the value */
+    int32_t plane;   /* bytes to the next 32 bits of the value */
 } emu_operand;
 
 typedef struct emu_step emu_step;

@@ -61,6 +61,7 @@ typedef uint32_t emu_chunk[EMU_CHUNK] __attribute__((aligned(EMU_CHUNK_BYTES)));
 struct emu_wave {
     /* The lanes that vector steps work on: EXEC, unless DPP has switched some off. */
     uint64_t active;
+    uint32_t reach; /* no lane from here on is active */
     bool all_active;
     bool scc;
     uint32_t lanes;
@@ -82,7 +83,6 @@ struct emu_wave {
     void *observed[EMU_MAX_OBSERVERS];
     emu_wave *next_free;
 
-    emu_row active_lanes; /* `active` with all ones or zero in each lane; stale while all_active */
     emu_row zeros;
     emu_row staging[2]; /* a result on its way to a register of which only some lanes change */
     emu_chunk scalars[EMU_SCALAR_REGS];
@@ -119,26 +119,12 @@ static inline void emu_set_scalar_pair(emu_wave *wave, unsigned reg, uint64_t va
     emu_fill_chunk(wave->scalars[reg + 1], value >> 32);
 }
 
-static inline uint32_t emu_lane_bit(unsigned lane_in_chunk)
-{
-    static const emu_chunk bits = {1,   2,   4,    8,    16,   32,   64,    128,
-                                   256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-    return bits[lane_in_chunk];
-}
-
 static inline void emu_set_active(emu_wave *wave, uint64_t lanes)
 {
     lanes &= emu_all_lanes(wave);
     wave->active = lanes;
     wave->all_active = lanes == emu_all_lanes(wave);
-    if (wave->all_active)
-        return;
-    for (size_t first = 0; first < wave->lanes; first += EMU_CHUNK) {
-        uint32_t bits = lanes >> first;
-#pragma omp simd
-        for (size_t i = 0; i < EMU_CHUNK; i++)
-            wave->active_lanes[first + i] = bits & emu_lane_bit(i) ? UINT32_MAX : 0;
-    }
+    wave->reach = EMU_MAX_LANES - __builtin_clzll(lanes | 1);
 }
 
 /* Ends the dispatch at this step, on account of this lane. Returns NULL, for a handler to pass on. */

@@ -109,8 +109,8 @@ emu_operand emu_scalar_temporary(emu_builder *builder)
 
 emu_operand emu_scratchpad_for(emu_builder *builder, emu_operand value)
 {
-    bool temporary = value.stride && (size_t)value.offset - offsetof(emu_wave, temporaries) <
-                                         EMU_TEMPORARY_ROWS * sizeof(emu_row);
+    size_t place = (size_t)value.offset - offsetof(emu_wave, temporaries);
+    bool temporary = value.plane == EMU_ROW_BYTES && place < EMU_TEMPORARY_ROWS * sizeof(emu_row);
     return temporary ? value : emu_temporary(builder);
 }
 

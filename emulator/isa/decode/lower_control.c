@@ -275,7 +275,7 @@ static const emu_special specials[] = {
 
     {"buffer_wb*", EMU_UNIT_CACHE, lower_plain, "fence"},
     {"buffer_inv*", EMU_UNIT_CACHE, lower_plain, "fence"},
-    {"buffer_gl0_inv", EMU_UNIT_CACHE, lower_plain, "fence"},
+    {"buffer_gl0_inv", EMU_UNIT_CACHE, lower_plain, NULL /* a workgroup has one host thread */},
     {"buffer_gl1_inv", EMU_UNIT_CACHE, lower_plain, "fence"},
     {"global_inv", EMU_UNIT_CACHE, lower_plain, "fence"},
     {"global_wb*", EMU_UNIT_CACHE, lower_plain, "fence"},

@@ -3,6 +3,7 @@
 #include "emulator/isa/decode/memory_name.h"
 #include "emulator/isa/decode/modifiers.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct memory_instruction {
@@ -10,6 +11,7 @@ typedef struct memory_instruction {
     emu_syntax *syntax;
     emu_memory_name name;
     const char *step;
+    char direct_step[EMU_MAX_NAME];
     int64_t offset;
     emu_operand sources[EMU_MAX_SOURCES];
     emu_transfer transfer;
@@ -38,7 +40,12 @@ static emu_operand scalar_address(memory_instruction *in, unsigned index)
 
 static emu_operand vector_address(memory_instruction *in, unsigned index)
 {
-    return term_at(in, index)->kind == EMU_TERM_REGISTER ? scalar_address(in, index) : emu_zero_row();
+    const emu_term *term = term_at(in, index);
+    emu_operand zeros = emu_zero_row(),
+                address = term->kind == EMU_TERM_REGISTER ? scalar_address(in, index) : zeros;
+    if (term->count < 2)
+        address.plane = (int32_t)(zeros.offset - address.offset);
+    return address;
 }
 
 static emu_operand read_data(memory_instruction *in, const emu_term *term)
@@ -112,6 +119,17 @@ static void lower_addressed(memory_instruction *in, bool has_scalar_address)
     emit_vector_access(in, has_result ? term_at(in, 0) : NULL);
 }
 
+/* Plain loads and stores have steps of their own for each size, which observers do not see. */
+static void use_direct_step(memory_instruction *in, const char *space)
+{
+    in->step = space;
+    if (in->name.kind == EMU_ACCESS_ATOMIC || in->builder->code->key.observed_accesses)
+        return;
+    snprintf(in->direct_step, sizeof in->direct_step, "%s_%s_%u", space,
+             in->name.kind == EMU_ACCESS_LOAD ? "load" : "store", in->name.size);
+    in->step = in->direct_step;
+}
+
 static void lower_flat(memory_instruction *in)
 {
     in->step = "flat";
@@ -120,8 +138,7 @@ static void lower_flat(memory_instruction *in)
 
 static void lower_global(memory_instruction *in)
 {
-    bool by_scalar = term_at(in, in->syntax->term_count - 1)->kind == EMU_TERM_REGISTER;
-    in->step = by_scalar ? "global_by_scalar" : "global_by_vector";
+    use_direct_step(in, "global");
     lower_addressed(in, true);
 }
 
@@ -184,7 +201,7 @@ static void lower_local_pair(memory_instruction *in, bool has_result)
 static void lower_local(memory_instruction *in)
 {
     bool has_result = in->name.kind == EMU_ACCESS_LOAD || in->name.returns;
-    in->step = "local";
+    use_direct_step(in, "local");
     in->sources[0] = vector_address(in, has_result);
     if (in->name.pair) {
         lower_local_pair(in, has_result);

@@ -1,6 +1,7 @@
 #include "emulator/isa/decode/modifiers.h"
 
 #include <stdio.h>
+#include <string.h>
 
 /* The bits of a denormal mode. */
 enum { KEEP_SOURCES = 1, KEEP_RESULTS = 2 };
@@ -45,9 +46,17 @@ emu_operand emu_change_sign(emu_builder *builder, emu_operand value, emu_type ty
     uint64_t keep = absolute ? ~sign : UINT64_MAX, flip = negated ? sign : 0;
     if (emu_is_constant(value, &bits))
         return emu_constant(builder, (bits & keep) ^ flip);
-    return EMU_APPLY(builder, emu_type_bits(type) == 64 ? "helper_sign_b64" : "helper_sign_b32",
-                     emu_scratchpad_for(builder, value), value, emu_constant(builder, keep),
-                     emu_constant(builder, flip));
+    if (emu_type_bits(type) < 64)
+        return EMU_APPLY(builder, "helper_sign", emu_scratchpad_for(builder, value), value,
+                         emu_constant(builder, keep), emu_constant(builder, flip));
+
+    /* The low half stays where it is, so it must be laid out like the new high half. */
+    if (!value.stride)
+        value = EMU_APPLY(builder, "v_mov_b64", emu_temporary(builder), value);
+    emu_operand high = EMU_APPLY(builder, "helper_sign", emu_temporary(builder), emu_further(value, 1),
+                                 emu_constant(builder, keep >> 32), emu_constant(builder, flip >> 32));
+    value.plane = (int32_t)(high.offset - value.offset);
+    return value;
 }
 
 emu_finish emu_take_finish(emu_syntax *syntax)
@@ -96,6 +105,10 @@ void emu_operate(emu_builder *builder, const emu_opcode *opcode, emu_operand des
     snprintf(name, sizeof name, "%s%s", opcode->name, finish.clamp && !is_float && type ? "_clamp" : "");
     if (finish.scale != 1 && !is_float)
         emu_refuse(builder, "the emulator lacks output scaling on %s", opcode->name);
+
+    uint64_t count;
+    if (strcmp(name, "v_lshlrev_b64") == 0 && emu_is_constant(sources[0], &count) && count < 32)
+        strcpy(name, "helper_shift_left_near"); /* the usual way to scale an index */
 
     unsigned rounding = rounding_of(builder, type);
     if (rounding)

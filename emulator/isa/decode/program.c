@@ -1,6 +1,7 @@
 #include "emulator/isa/decode/program.h"
 
 #include "emulator/isa/decode/lower.h"
+#include "emulator/isa/decode/simplify.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -14,7 +15,7 @@ struct emu_program {
     unsigned references; /* the cache holds one */
     pthread_mutex_t lock;
     emu_map steps;        /* by emu_code_key */
-    emu_map instructions; /* by the same */
+    emu_map instructions; /* all that were decoded, by their own addresses */
     emu_program *next;
 };
 
@@ -25,7 +26,7 @@ static bool same_key(const emu_program_key *a, const emu_program_key *b)
 {
     return a->entry == b->entry && a->chip == b->chip && a->gpu == b->gpu && a->lanes == b->lanes &&
            a->vector_registers == b->vector_registers && a->observed_before == b->observed_before &&
-           a->observed_after == b->observed_after;
+           a->observed_after == b->observed_after && a->observed_accesses == b->observed_accesses;
 }
 
 emu_program *emu_program_acquire(const emu_program_key *key)
@@ -97,27 +98,39 @@ static emu_instruction *decode_instruction(emu_builder *builder, uint64_t pc)
     return instruction;
 }
 
+static void keep_block(emu_program *program, const emu_builder *builder, const emu_block_entry *entries,
+                       size_t count)
+{
+    size_t bytes = builder->step_count * sizeof(emu_step);
+    emu_step *steps = memcpy(emu_arena_take(&program->code.arena, bytes), builder->steps, bytes);
+    for (const emu_block_entry *entry = entries; entry < entries + count; entry++) {
+        if (!entry->needs_previous)
+            emu_map_put(&program->steps, emu_code_key(entry->instruction->pc, builder->mode),
+                        steps + entry->first_step);
+        emu_map_put(&program->instructions, (uintptr_t)entry->instruction, entry->instruction);
+    }
+}
+
 /* Decodes from `pc` until control leaves for good or meets code that is already decoded. */
 static void decode_block(emu_program *program, uint64_t pc, uint32_t mode)
 {
     emu_builder builder = {.code = &program->code, .mode = mode};
-    emu_instruction *instructions[BLOCK_INSTRUCTIONS];
-    size_t first_steps[BLOCK_INSTRUCTIONS], count = 0;
+    emu_block_entry entries[BLOCK_INSTRUCTIONS];
+    size_t count = 0;
     do {
-        first_steps[count] = builder.step_count;
-        instructions[count] = decode_instruction(&builder, pc);
-        pc += instructions[count++]->size;
+        size_t first_step = builder.step_count;
+        emu_instruction *instruction = decode_instruction(&builder, pc);
+        entries[count++] = (emu_block_entry){instruction, first_step, builder.step_count - first_step, false};
+        pc += instruction->size;
     } while (!builder.ends_block && count < BLOCK_INSTRUCTIONS &&
              !emu_map_get(&program->steps, emu_code_key(pc, mode)));
     if (!builder.ends_block)
         emu_emit(&builder, "branch")->immediate = (int64_t)pc;
 
-    size_t bytes = builder.step_count * sizeof(emu_step);
-    emu_step *steps = memcpy(emu_arena_take(&program->code.arena, bytes), builder.steps, bytes);
-    for (size_t i = 0; i < count; i++) {
-        emu_map_put(&program->steps, emu_code_key(instructions[i]->pc, mode), steps + first_steps[i]);
-        emu_map_put(&program->instructions, emu_code_key(instructions[i]->pc, mode), instructions[i]);
-    }
+    const emu_program_key *key = &program->code.key;
+    if (!key->observed_before && !key->observed_after)
+        emu_simplify_block(entries, count, builder.steps);
+    keep_block(program, &builder, entries, count);
     free(builder.steps);
 }
 

@@ -13,6 +13,7 @@ typedef struct emu_program_key {
     unsigned vector_registers; /* that the descriptor grants */
     bool observed_before;
     bool observed_after;
+    bool observed_accesses;
 } emu_program_key;
 
 /* A program outlives an invalidation until it is released. */

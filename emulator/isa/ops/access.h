@@ -25,7 +25,28 @@ typedef struct window {
     u32 origin;
     u32 limit;
     u32 high;
+    bool narrow; /* every address is known to have it */
 } window;
+
+/* As much of a mapping as shares the high half of an address, which lies `offset` into it. */
+INLINE window window_around(const emu_span *span, u64 offset, u32 low, u32 high, unsigned size)
+{
+    u32 before = (u32)MIN(offset, low), origin = low - before;
+    u64 limit = span->size - size - (offset - before);
+    return (window){span->host + (offset - before), origin, (u32)MIN(limit, ~origin), high, false};
+}
+
+/* The workgroup must have local memory. */
+INLINE window local_window(const emu_wave *wave, u64 base, unsigned size)
+{
+    return (window){wave->group->local, -(u32)base, wave->group->local_size - size, 0, true};
+}
+
+/* A vector address of 32 bits has the row of zeros as its high half. */
+INLINE const u32 *high_addresses(emu_wave *wave, const emu_step *step)
+{
+    return (const u32 *)((char *)source_of(wave, step, 0) + step->sources[0].plane);
+}
 
 /* Carries out the request for those of `lanes` that lie in the window, and returns the others. */
 typedef u64 (*mover)(const emu_wave *wave, const request *access, window area, u64 lanes);
@@ -35,6 +56,8 @@ typedef u64 (*mover)(const emu_wave *wave, const request *access, window area, u
 #define access_global PER_SIMD(emu_access_global)
 #define access_local PER_SIMD(emu_access_local)
 #define access_private PER_SIMD(emu_access_private)
+#define finish_global PER_SIMD(emu_finish_global)
+#define finish_local PER_SIMD(emu_finish_local)
 #define find_span PER_SIMD(emu_find_span)
 #define clear_results PER_SIMD(emu_clear_results)
 
@@ -48,6 +71,10 @@ bool access_global(emu_wave *wave, request *access);
 bool access_local(emu_wave *wave, request *access);
 /* `scratch` is the address of the wave's private memory, in which lanes alternate dword by dword. */
 bool access_private(emu_wave *wave, request *access, u64 scratch);
+
+/* Carry out a step for some of its lanes, and return as its handler would. */
+const emu_step *finish_global(emu_wave *wave, const emu_step *step, u64 lanes);
+const emu_step *finish_local(emu_wave *wave, const emu_step *step, u64 lanes);
 
 /* Returns NULL after stopping the wave. */
 const emu_span *find_span(emu_wave *wave, const emu_step *step, u64 address, unsigned lane);

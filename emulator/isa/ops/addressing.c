@@ -20,26 +20,32 @@ INLINE request request_of(emu_wave *wave, const emu_step *step)
     };
 }
 
-INTERNAL_STEP(global_by_vector)
+const emu_step *finish_global(emu_wave *wave, const emu_step *step, u64 lanes)
 {
     request access = request_of(wave, step);
-    access.high = access.low + EMU_MAX_LANES;
-    return access_global(wave, &access) ? step + 1 : NULL;
-}
-
-INTERNAL_STEP(global_by_scalar)
-{
-    request access = request_of(wave, step);
+    access.lanes = lanes;
+    access.high = high_addresses(wave, step);
     access.base += scalar64(wave, step, 1);
     return access_global(wave, &access) ? step + 1 : NULL;
 }
 
 /* Source 3 is an atomic's second value. */
-INTERNAL_STEP(local)
+const emu_step *finish_local(emu_wave *wave, const emu_step *step, u64 lanes)
 {
     request access = request_of(wave, step);
+    access.lanes = lanes;
     access.operand = source_of(wave, step, 3);
     return access_local(wave, &access) ? step + 1 : NULL;
+}
+
+INTERNAL_STEP(global)
+{
+    return finish_global(wave, step, wave->active);
+}
+
+INTERNAL_STEP(local)
+{
+    return finish_local(wave, step, wave->active);
 }
 
 INTERNAL_STEP(scratch)

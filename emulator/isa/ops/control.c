@@ -10,6 +10,7 @@ INLINE const emu_step *go_to(emu_wave *wave, const emu_step *target)
     if (LIKELY(--wave->budget > 0))
         return target;
     wave->resume = target;
+    leave_wide_code();
     return NULL;
 }
 
@@ -24,7 +25,7 @@ __attribute__((noinline)) static const emu_step *branch_first_time(emu_wave *wav
     INTERNAL_STEP(name) \
     { \
         if (!(condition)) \
-            return step + 1; \
+            return go_on(wave, step); \
         const emu_step *target = atomic_load_explicit(&step->target, memory_order_acquire); \
         return LIKELY(target) ? go_to(wave, target) : branch_first_time(wave, step); \
     }
@@ -42,6 +43,7 @@ INTERNAL_STEP(call)
 {
     u64 target = scalar64(wave, step, 0);
     store_scalar64(wave_at(wave, step->destination), step->immediate);
+    leave_wide_code();
     return go_to(wave, emu_wave_code_at(wave, target));
 }
 
@@ -49,6 +51,7 @@ INTERNAL_STEP(end_program)
 {
     (void)step;
     wave->state = EMU_WAVE_ENDED;
+    leave_wide_code();
     return NULL;
 }
 
@@ -67,6 +70,7 @@ INTERNAL_STEP(cannot_run)
 
 INTERNAL_STEP(signal_barrier)
 {
+    leave_wide_code();
     emu_wave_arrive_at_barrier(wave);
     return step + 1;
 }
@@ -77,6 +81,7 @@ INTERNAL_STEP(await_barrier)
         return step + 1;
     wave->state = EMU_WAVE_AT_BARRIER;
     wave->resume = step + 1;
+    leave_wide_code();
     return NULL;
 }
 
@@ -98,7 +103,7 @@ INTERNAL_STEP(fence)
 INTERNAL_STEP(follow_exec)
 {
     refresh_active(wave);
-    return step + 1;
+    return go_on(wave, step);
 }
 
 INTERNAL_STEP(activate_all_lanes)
@@ -119,6 +124,7 @@ INTERNAL_STEP(set_host_rounding)
 static const emu_step *continue_in_mode(emu_wave *wave, const emu_step *step, u32 mode)
 {
     wave->mode = mode;
+    leave_wide_code();
     return emu_wave_code_at(wave, step->instruction->pc + step->instruction->size);
 }
 
@@ -158,12 +164,14 @@ INTERNAL_STEP(send_interrupt)
 
 INTERNAL_STEP(observe_before)
 {
+    leave_wide_code();
     emu_observe_before_instruction(wave, step->instruction);
-    return step + 1;
+    return go_on(wave, step);
 }
 
 INTERNAL_STEP(observe_after)
 {
+    leave_wide_code();
     emu_observe_after_instruction(wave, step->instruction);
-    return step + 1;
+    return go_on(wave, step);
 }

@@ -31,6 +31,31 @@
 
 #define INTERNAL_STEP(name) OPCODE(name, EMU_FORM_INTERNAL, 0, none, none, none, none, none)
 
+/*
+ * Goes on to the next step by a jump, which is cheaper than a return and a call. Branches do return, so even
+ * where the compiler makes a call of this, the stack grows only with the length of a block.
+ */
+INLINE const emu_step *go_on(emu_wave *wave, const emu_step *step)
+{
+#ifdef __SANITIZE_ADDRESS__
+    (void)wave;
+    return step + 1;
+#else
+    return step[1].run(wave, step + 1);
+#endif
+}
+
+/*
+ * Steps leave the wide registers dirty, which makes the first narrow vector instruction after them cost as
+ * much as twenty steps. Call this on the way to code that is compiled for any host.
+ */
+INLINE void leave_wide_code(void)
+{
+#ifdef __AVX2__
+    _mm256_zeroupper();
+#endif
+}
+
 INLINE uint32_t *source_of(emu_wave *wave, const emu_step *step, unsigned index)
 {
     const emu_operand *operand = &step->sources[index];
@@ -85,6 +110,21 @@ INLINE uint32_t chunk_mask(const uint32_t *chunk)
         mask |= chunk[i] >> 31 << i;
 #endif
     return mask;
+}
+
+INLINE bool chunk_is_zero(const uint32_t *chunk)
+{
+#if defined(__AVX512DQ__)
+    return !_mm512_test_epi32_mask(_mm512_load_si512(chunk), _mm512_load_si512(chunk));
+#elif defined(__AVX2__)
+    __m256i any = _mm256_or_si256(((const __m256i *)chunk)[0], ((const __m256i *)chunk)[1]);
+    return _mm256_testz_si256(any, any);
+#else
+    uint32_t any = 0;
+    for (unsigned i = 0; i < EMU_CHUNK; i++)
+        any |= chunk[i];
+    return !any;
+#endif
 }
 
 #define EACH_LANE_OF_CHUNK(i) _Pragma("omp simd") for (size_t i = 0; (i) < EMU_CHUNK; (i)++)

@@ -25,64 +25,121 @@ INLINE void move_lane(u32 *lane, uint8_t *memory, size_t size, bool store)
             lane[dword * EMU_MAX_LANES] = ((loose_u32 *)memory)[dword];
 }
 
-INLINE void move_whole_chunk(u32 *lanes, uint8_t *host, const u32 *offsets, size_t size, bool store)
+/* Returns false, having done nothing, unless the chunk's addresses are adjacent or equal, and in the window.
+ */
+INLINE bool move_regular_chunk(u32 *lanes, window area, const u32 *low, const u32 *high, size_t size,
+                               bool store)
 {
-    emu_chunk adjacent, same;
-    u32 start = offsets[0];
-    EACH_LANE_OF_CHUNK(i)
-        adjacent[i] = -(offsets[i] == start + (u32)i * (u32)size);
-    if (LIKELY(chunk_mask(adjacent) == WHOLE_CHUNK && offsets[EMU_CHUNK - 1] > start)) {
-        uint8_t *memory = host + start;
+    emu_chunk stray;
+    u32 start = low[0];
+    u64 offset = start - area.origin;
+    uint8_t *memory = area.host + offset;
+    if (LIKELY(low[1] != start)) {
+        EACH_LANE_OF_CHUNK(i)
+            stray[i] = (low[i] - (u32)i * (u32)size - start) | (area.narrow ? 0 : high[i] ^ area.high);
+        if (!LIKELY(chunk_is_zero(stray) && offset + (EMU_CHUNK - 1) * size <= area.limit))
+            return false;
         EACH_LANE_OF_CHUNK(i)
             move_lane(lanes + i, memory + i * size, size, store);
-        return;
+        return true;
     }
 
     EACH_LANE_OF_CHUNK(i)
-        same[i] = -(offsets[i] == start);
-    if (!store && chunk_mask(same) == WHOLE_CHUNK) {
-        move_lane(lanes, host + start, size, false);
-        for (size_t dword = 0; dword * 4 < size; dword++)
-            emu_fill_chunk(lanes + dword * EMU_MAX_LANES, lanes[dword * EMU_MAX_LANES]);
-        return;
-    }
-
-#pragma GCC unroll 4
-    for (size_t i = 0; i < EMU_CHUNK; i++)
-        move_lane(lanes + i, host + offsets[i], size, store);
+        stray[i] = (low[i] ^ start) | (area.narrow ? 0 : high[i] ^ area.high);
+    if (store || !chunk_is_zero(stray) || offset > area.limit)
+        return false;
+    emu_row values[4];
+    move_lane(values[0], memory, size, false);
+    for (size_t dword = 0; dword * 4 < size; dword++)
+        emu_fill_chunk(lanes + dword * EMU_MAX_LANES, values[dword][0]);
+    return true;
 }
 
-INLINE u64 move(const emu_wave *wave, const request *access, window area, u64 lanes, size_t size, bool store)
+/* Returns which of the chosen lanes it moved. */
+INLINE u32 move_scattered_chunk(u32 *lanes, window area, const u32 *low, const u32 *high, u32 chosen,
+                                size_t size, bool store)
 {
-    u32 *registers = store ? (u32 *)access->data : access->result;
-    const u32 *low = access->low, *high = access->high;
-    u64 moved = 0;
-    for (size_t first = 0, count = wave->lanes; first < count; first += EMU_CHUNK) {
-        emu_chunk offsets, inside;
-        EACH_LANE_OF_CHUNK(i) {
-            offsets[i] = low[first + i] - area.origin;
-            inside[i] = -((offsets[i] <= area.limit) & (high[first + i] == area.high));
-        }
-        u32 chosen = chunk_mask(inside) & lanes >> first;
-        moved |= (u64)chosen << first;
-        if (LIKELY(chosen == WHOLE_CHUNK))
-            move_whole_chunk(registers + first, area.host, offsets, size, store);
-        else
-            EACH_LANE_IN(i, chosen)
-                move_lane(registers + first + i, area.host + offsets[i], size, store);
+    emu_chunk inside;
+    EACH_LANE_OF_CHUNK(i)
+        inside[i] = -((low[i] - area.origin <= area.limit) & (area.narrow | (high[i] == area.high)));
+    chosen &= chunk_mask(inside);
+    if (LIKELY(chosen == WHOLE_CHUNK)) {
+#pragma GCC unroll 16
+        for (size_t i = 0; i < EMU_CHUNK; i++)
+            move_lane(lanes + i, area.host + (low[i] - area.origin), size, store);
+    } else {
+        EACH_LANE_IN(i, chosen)
+            move_lane(lanes + i, area.host + (low[i] - area.origin), size, store);
     }
-    return lanes & ~moved;
+    return chosen;
 }
 
-#define MOVERS(size) \
-    static u64 load_##size(const emu_wave *wave, const request *access, window area, u64 lanes) \
-    { \
-        return move(wave, access, area, lanes, size, false); \
-    } \
-    static u64 store_##size(const emu_wave *wave, const request *access, window area, u64 lanes) \
-    { \
-        return move(wave, access, area, lanes, size, true); \
+/* Returns the lanes that lie outside the window. */
+INLINE u64 move(u32 *registers, window area, const u32 *low, const u32 *high, u64 lanes, size_t size,
+                bool store)
+{
+    u64 left = 0;
+    for (size_t first = 0; lanes; first += EMU_CHUNK, lanes >>= EMU_CHUNK) {
+        u32 chosen = lanes & WHOLE_CHUNK;
+        if (LIKELY(chosen == WHOLE_CHUNK &&
+                   move_regular_chunk(registers + first, area, low + first, high + first, size, store)))
+            continue;
+        chosen &=
+            ~move_scattered_chunk(registers + first, area, low + first, high + first, chosen, size, store);
+        left |= (u64)chosen << first;
     }
+    return left;
+}
+
+INLINE u32 *registers_of(emu_wave *wave, const emu_step *step, bool store)
+{
+    return store ? source_of(wave, step, 2) : wave_at(wave, step->destination);
+}
+
+/*
+ * Nearly every global or local access stays inside one mapping that the step has used before. These two serve
+ * such lanes directly, and leave any others to the general way.
+ */
+INLINE const emu_step *move_global_directly(emu_wave *wave, const emu_step *step, size_t size, bool store)
+{
+    const u32 *low = source_of(wave, step, 0), *high = high_addresses(wave, step);
+    const emu_span *span = &wave->cache->spans[step->transfer.slot];
+    u64 lanes = wave->active;
+    size_t lane = __builtin_ctzll(lanes | UINT64_C(1) << 63);
+    u64 offset =
+        scalar64(wave, step, 1) + step->immediate + DECODE_u64(low[lane], high[lane]) - span->address;
+    if (LIKELY(offset < span->size && offset + size <= span->size && (!store || span->writable)))
+        lanes = move(registers_of(wave, step, store),
+                     window_around(span, offset, low[lane], high[lane], size), low, high, lanes, size, store);
+    return LIKELY(!lanes) ? go_on(wave, step) : finish_global(wave, step, lanes);
+}
+
+INLINE const emu_step *move_local_directly(emu_wave *wave, const emu_step *step, size_t size, bool store)
+{
+    u64 lanes = wave->active;
+    if (LIKELY(wave->group->local_size))
+        lanes = move(registers_of(wave, step, store), local_window(wave, step->immediate, size),
+                     source_of(wave, step, 0), wave->zeros, lanes, size, store);
+    return LIKELY(!lanes) ? go_on(wave, step) : finish_local(wave, step, lanes);
+}
+
+#define MOVER(name, size, store) \
+    static u64 name(const emu_wave *wave, const request *access, window area, u64 lanes) \
+    { \
+        (void)wave; \
+        area.narrow = false; \
+        return move((store) ? (u32 *)access->data : access->result, area, access->low, access->high, lanes, \
+                    size, store); \
+    } \
+    INTERNAL_STEP(global_##name) \
+    { \
+        return move_global_directly(wave, step, size, store); \
+    } \
+    INTERNAL_STEP(local_##name) \
+    { \
+        return move_local_directly(wave, step, size, store); \
+    }
+#define MOVERS(size) MOVER(load_##size, size, false) MOVER(store_##size, size, true)
 
 MOVERS(1)
 MOVERS(2)

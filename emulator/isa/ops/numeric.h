@@ -21,6 +21,13 @@ typedef uint32_t f16x2;
 typedef uint32_t bit; /* 0 or 1 */
 typedef uint32_t none;
 
+/* 64 bits as the registers hold them. For bitwise work this is much faster than joining the halves. */
+typedef struct pair {
+    uint32_t low, high;
+} pair, signed_pair;
+#define EMU_TYPE_signed_pair EMU_TYPE_i64
+#define EMU_TYPE_pair EMU_TYPE_u64
+
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define CLAMP(x, low, high) ((x) < (low) ? (low) : (x) > (high) ? (high) : (x))
@@ -160,7 +167,8 @@ INLINE i32 signed_field(u32 value, u32 position, u32 width)
 
 INLINE u32 count_ones(u32 x)
 {
-    x -= x >> 1 & 0x55555555;
+    /* Not the usual formula, which compilers turn back into a scalar instruction. */
+    x = (x & 0x55555555) + (x >> 1 & 0x55555555);
     x = (x & 0x33333333) + (x >> 2 & 0x33333333);
     return ((x + (x >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
 }

@@ -16,7 +16,7 @@
             emu_fill_chunk(wave_at(wave, step->destination), (u32)ENCODE_##R(value)); \
         if (REGISTERS_OF(R) == 2) \
             store_scalar64(wave_at(wave, step->destination), ENCODE_##R(value)); \
-        return step + 1; \
+        return go_on(wave, step); \
     }
 
 static u64 field64(u64 value, u32 description, bool is_signed)

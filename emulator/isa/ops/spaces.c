@@ -19,6 +19,7 @@ static void fault(emu_wave *wave, const emu_step *step, u64 address, unsigned la
 const emu_span *find_span(emu_wave *wave, const emu_step *step, u64 address, unsigned lane)
 {
     emu_span found;
+    leave_wide_code();
     if (!emu_vm_find(wave->gpu, address, &found)) {
         fault(wave, step, address, lane, EMU_FAULT_UNMAPPED, "");
         return NULL;
@@ -60,6 +61,7 @@ __attribute__((noinline)) static bool observe(emu_wave *wave, request *access, e
         .result = transfer->result + (transfer->result == EMU_REG_DISCARD ? 0 : access->dword),
         .lanes = access->lanes,
     };
+    leave_wide_code();
     emu_observe_access(wave, &seen);
     if (seen.page_fault) {
         unsigned lane = __builtin_ctzll(access->lanes);
@@ -120,13 +122,9 @@ INLINE bool move_global(emu_wave *wave, const request *access)
             return false;
 
         u64 offset = address - span->address;
-        if (LIKELY(offset + access->size <= span->size)) {
-            u32 before = (u32)MIN(offset, low), origin = low - before;
-            u64 limit = span->size - access->size - (offset - before);
-            window area = {span->host + (offset - before), origin, (u32)MIN(limit, UINT32_MAX - origin),
-                           high};
-            lanes = mover_for(access)(wave, access, area, lanes);
-        }
+        if (LIKELY(offset + access->size <= span->size))
+            lanes =
+                mover_for(access)(wave, access, window_around(span, offset, low, high, access->size), lanes);
         if (lanes >> lane & 1) {
             if (!move_bytewise(wave, access, lane, address, 0))
                 return false;
@@ -149,10 +147,8 @@ bool access_local(emu_wave *wave, request *access)
         return false;
     const emu_workgroup *group = wave->group;
     u64 left = access->lanes;
-    if (LIKELY(group->local_size)) {
-        window area = {group->local, -(u32)access->base, group->local_size - access->size, 0};
-        left = mover_for(access)(wave, access, area, left);
-    }
+    if (LIKELY(group->local_size))
+        left = mover_for(access)(wave, access, local_window(wave, access->base, access->size), left);
     EACH_LANE_IN(lane, left) {
         u32 address = access->low[lane] + (u32)access->base;
         if (access->step->transfer.kind == EMU_ACCESS_ATOMIC && address < group->local_size)
@@ -222,7 +218,8 @@ static bool observe_scalar(emu_wave *wave, const emu_step *step, u64 address, un
 }
 
 /* Loads `size` bytes, and zeros for the rest of the instruction's. */
-INLINE const emu_step *load_scalars(emu_wave *wave, const emu_step *step, u64 address, unsigned size)
+__attribute__((noinline)) static const emu_step *load_scalars(emu_wave *wave, const emu_step *step,
+                                                              u64 address, unsigned size)
 {
     unsigned piece = MIN(step->transfer.size, 4u);
     address &= -(u64)piece;
@@ -246,7 +243,16 @@ INLINE const emu_step *load_scalars(emu_wave *wave, const emu_step *step, u64 ad
 INTERNAL_STEP(scalar_load)
 {
     u64 address = scalar64(wave, step, 0) + scalar32(wave, step, 1) + step->immediate;
-    return load_scalars(wave, step, address, step->transfer.size);
+    const emu_span *span = &wave->cache->spans[step->transfer.slot];
+    u64 offset = address - span->address, size = step->transfer.size;
+    if (!LIKELY(offset < span->size && offset + size <= span->size && (offset | size) % 4 == 0 &&
+                !wave->observes_accesses))
+        return load_scalars(wave, step, address, size);
+
+    const u32 *memory = (const u32 *)(span->host + offset), *end = memory + size / 4;
+    for (u32 *destination = wave_at(wave, step->destination); memory < end; destination += EMU_CHUNK)
+        emu_fill_chunk(destination, *memory++);
+    return go_on(wave, step);
 }
 
 INTERNAL_STEP(scalar_buffer_load)

@@ -12,7 +12,7 @@ INLINE u32 is_in_class(u32 negative, u32 exponent, u32 top_exponent, u32 has_fra
 // clang-format off
 
 #define COMPARE(condition, T, ...) \
-    VECTOR_OP(v_cmp_##condition##_##T, EMU_WRITES_MASK, none, T, T, none, none, flag = (__VA_ARGS__), 0)
+    UNIFORM_OP(T)(v_cmp_##condition##_##T, EMU_WRITES_MASK, none, T, T, none, none, flag = (__VA_ARGS__), 0)
 
 #define ORDERINGS(T) \
     COMPARE(f, T, 0) \

@@ -119,8 +119,7 @@ VECTOR_OP(v_dot2_bf16_bf16, EMU_APPROXIMATE, u16, u32, u32, u16, none,
 /* The steps that modifiers and modes become. */
 #define HELPER(name, T, ...) UNARY(helper_##name, T, __VA_ARGS__)
 
-TERNARY(helper_sign_b32, u32, (a & b) ^ c)
-TERNARY(helper_sign_b64, u64, (a & b) ^ c)
+TERNARY(helper_sign, u32, (a & b) ^ c)
 EACH_WIDTH(HELPER, clamp, a > 0 ? MIN(a, 1) : 0)
 HELPER(flush_f16, u16, a & 0x7c00 ? a : a & 0x8000)
 HELPER(flush_f32, u32, f32_bits(flushed(as_f32(a))))

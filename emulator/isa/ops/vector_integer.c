@@ -6,7 +6,7 @@
 /* Moves and logic */
 UNARY(v_mov_b16, u16, a)
 UNARY(v_mov_b32, u32, a)
-UNARY(v_mov_b64, u64, a)
+UNARY(v_mov_b64, pair, a)
 VECTOR_OP(v_cndmask_b16, 0, u16, u16, u16, bit, none, c ? b : a)
 VECTOR_OP(v_cndmask_b32, 0, u32, u32, u32, bit, none, c ? b : a)
 UNARY(v_not_b16, u16, ~a)
@@ -25,17 +25,32 @@ TERNARY(v_bfi_b32, u32, (a & b) | (~a & c))
 
 /* Shifts and fields */
 
-/* In 32-bit halves, as the registers hold them: address arithmetic is full of this. */
-INLINE u64 shift_left(u64 value, u32 count)
+INLINE pair shift_left_near(pair value, u32 count)
 {
-    u32 low = (u32)value << (count & 31);
-    u32 high = (u32)(value >> 32) << (count & 31) | (u32)value >> 1 >> (~count & 31);
-    return DECODE_u64(count & 32 ? 0 : low, count & 32 ? low : high);
+    return (pair){value.low << (count & 31), value.high << (count & 31) | value.low >> 1 >> (~count & 31)};
+}
+
+INLINE pair shift_left(pair value, u32 count)
+{
+    pair near = shift_left_near(value, count);
+    return (pair){count & 32 ? 0 : near.low, count & 32 ? near.low : near.high};
+}
+
+INLINE pair add_pairs(pair a, pair b)
+{
+    return (pair){a.low + b.low, a.high + b.high + (a.low > ~b.low)};
 }
 
 INLINE u32 align_bits(u32 high, u32 low, u32 count)
 {
     return low >> (count & 31) | high << 1 << (~count & 31);
+}
+
+/* `fill` is what comes in from the left. */
+INLINE pair shift_right(pair value, u32 count, u32 fill)
+{
+    u32 low = align_bits(value.high, value.low, count), high = align_bits(fill, value.high, count);
+    return (pair){count & 32 ? high : low, count & 32 ? fill : high};
 }
 
 INLINE u32 permute_byte(u32 high, u32 low, u32 selector)
@@ -55,13 +70,14 @@ BINARY(v_ashrrev_i16, i16, b >> (a & 15))
 BINARY(v_lshlrev_b32, u32, b << (a & 31))
 BINARY(v_lshrrev_b32, u32, b >> (a & 31))
 BINARY(v_ashrrev_i32, i32, b >> (a & 31))
-VECTOR_OP(v_lshlrev_b64, 0, u64, u32, u64, none, none, shift_left(b, a))
-VECTOR_OP(v_lshrrev_b64, 0, u64, u32, u64, none, none, b >> (a & 63))
-VECTOR_OP(v_ashrrev_i64, 0, i64, u32, i64, none, none, b >> (a & 63))
+VECTOR_OP(v_lshlrev_b64, 0, pair, u32, pair, none, none, shift_left(b, a))
+VECTOR_OP(helper_shift_left_near, 0, pair, u32, pair, none, none, shift_left_near(b, a))
+VECTOR_OP(v_lshrrev_b64, 0, pair, u32, pair, none, none, shift_right(b, a, 0))
+VECTOR_OP(v_ashrrev_i64, 0, pair, u32, signed_pair, none, none, shift_right(b, a, (i32)b.high >> 31))
 TERNARY(v_lshl_or_b32, u32, a << (b & 31) | c)
 TERNARY(v_lshl_add_u32, u32, (a << (b & 31)) + c)
 TERNARY(v_add_lshl_u32, u32, (a + b) << (c & 31))
-VECTOR_OP(v_lshl_add_u64, 0, u64, u64, u32, u64, none, shift_left(a, b & 7) + c)
+VECTOR_OP(v_lshl_add_u64, 0, pair, pair, u32, pair, none, add_pairs(shift_left_near(a, b & 7), c))
 TERNARY(v_alignbit_b32, u32, align_bits(a, b, c))
 TERNARY(v_alignbyte_b32, u32, align_bits(a, b, c * 8))
 TERNARY(v_bfe_u32, u32, unsigned_field(a, b & 31, c & 31))
@@ -79,6 +95,8 @@ BINARY(v_mbcnt_lo_u32_b32, u32, count_ones(lane < 32 ? a & ((1u << (lane & 31)) 
 BINARY(v_mbcnt_hi_u32_b32, u32, count_ones(lane < 32 ? 0 : a & ((1u << (lane & 31)) - 1)) + b)
 
 /* Sums */
+#define CARRY_OF(x, y, sum) (((x) & (y)) | (((x) | (y)) & ~(sum)))
+#define ADD_WITH_CARRY (flag = CARRY_OF(a, b, a + b + c) >> 31, a + b + c)
 #define WITH_CARRY(name, C, ...) VECTOR_OP(name, EMU_WRITES_MASK, u32, u32, u32, C, none, __VA_ARGS__)
 
 BINARY(v_add_u16, u16, a + b)
@@ -109,7 +127,7 @@ WITH_CARRY(v_sub_co_u32, none, flag = a < b, a - b)
 WITH_CARRY(v_sub_co_u32_clamp, none, flag = a < b, MAX(a, b) - b)
 WITH_CARRY(v_subrev_co_u32, none, flag = b < a, b - a)
 WITH_CARRY(v_subrev_co_u32_clamp, none, flag = b < a, MAX(a, b) - a)
-WITH_CARRY(v_addc_co_u32, bit, flag = ((a & b) | ((a | b) & ~(a + b + c))) >> 31, a + b + c)
+WITH_CARRY(v_addc_co_u32, bit, ADD_WITH_CARRY)
 WITH_CARRY(v_subb_co_u32, bit, flag = ((~a & b) | ((~a | b) & (a - b - c))) >> 31, a - b - c)
 WITH_CARRY(v_subbrev_co_u32, bit, flag = ((~b & a) | ((~b | a) & (b - a - c))) >> 31, b - a - c)
 
@@ -139,10 +157,20 @@ VECTOR_OP(v_mad_u32_u16, 0, u32, u16, u16, u32, none, a * b + c)
 VECTOR_OP(v_mad_u32_u16_clamp, 0, u32, u16, u16, u32, none, saturate_u32((u64)a * b + c))
 VECTOR_OP(v_mad_i32_i16, 0, u32, i16, i16, u32, none, a * b + c)
 VECTOR_OP(v_mad_i32_i16_clamp, 0, i32, i16, i16, i32, none, saturate_i32((i64)a * b + c))
-VECTOR_OP(v_mad_u64_u32, EMU_WRITES_MASK, u64, u32, u32, u64, none, flag = (u64)a * b > ~c, (u64)a * b + c)
-/* The bit is the 65th of the sum. */
-VECTOR_OP(v_mad_i64_i32, EMU_WRITES_MASK, u64, i32, i32, i64, none,
-          flag = (__int128)a * b + c < 0, (u64)((i64)a * b) + c)
+
+/* The bit that these two yield is the 65th of the sum. */
+#define PRODUCT(T) ((pair){(u32)a * (u32)b, (T)a * b >> 32})
+#define MAD_64(T, ...) ({ pair p = PRODUCT(T), sum = add_pairs(p, c); flag = (__VA_ARGS__) >> 31; sum; })
+
+VECTOR_OP(v_mad_u64_u32, EMU_WRITES_MASK, pair, u32, u32, pair, none, MAD_64(u64, CARRY_OF(p.high, c.high, sum.high)))
+VECTOR_OP(v_mad_i64_i32, EMU_WRITES_MASK, pair, i32, i32, signed_pair, none,
+          MAD_64(i64, p.high ^ c.high ^ CARRY_OF(p.high, c.high, sum.high)))
+
+/* What decode/simplify.c uses where it can. c and d are the sum of the low halves and one of them. */
+VECTOR_OP(helper_add_high, 0, u32, u32, u32, u32, u32, a + b + (c < d))
+VECTOR_OP(helper_add_high_with_carry, EMU_WRITES_MASK, u32, u32, u32, u32, u32, c = c < d, ADD_WITH_CARRY)
+VECTOR_OP(helper_mad_wide, 0, pair, u32, u32, pair, none, add_pairs(PRODUCT(u64), c))
+TERNARY(helper_mad_low, u32, a * b + c)
 
 /* Extremes */
 #define EXTREMES(T) \

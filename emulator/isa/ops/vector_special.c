@@ -49,7 +49,7 @@ INLINE f64 cosine_of_turns(f64 turns)
 
 // clang-format off
 
-#define APPROXIMATE(name, T, ...) VECTOR_OP(name, EMU_APPROXIMATE, T, T, none, none, none, __VA_ARGS__)
+#define APPROXIMATE(name, T, ...) UNIFORM_OP(T)(name, EMU_APPROXIMATE, T, T, none, none, none, __VA_ARGS__)
 /* At 32 bits these never take or give a denormal. */
 #define TRANSCENDENTAL(name, ...) \
     APPROXIMATE(name##_f16, f16, __VA_ARGS__) \
@@ -113,10 +113,10 @@ APPROXIMATE(v_sqrt_f64, f64, sqrt(a))
         I invalid = isunordered(top, bottom) | ((top == bottom) & ((top == 0) | (top == INFINITY))); \
         return invalid ? NAN : copysign(size, as_##F(F##_bits(numerator) ^ F##_bits(denominator))); \
     } \
-    VECTOR_OP(v_div_scale_##F, EMU_WRITES_MASK, F, F, F, F, none, flag = quotient_is_scaled_##F(b, c), \
-              scale_for_division_##F(a, b, c)) \
-    TERNARY(v_div_fixup_##F, F, fix_quotient_##F(a, b, c)) \
-    TERNARY(helper_div_fmas_unscaled_##F, F, fma(a, b, c))
+    UNIFORM_OP(F) \
+    (v_div_scale_##F, EMU_WRITES_MASK, F, F, F, F, none, flag = quotient_is_scaled_##F(b, c), \
+     scale_for_division_##F(a, b, c)) TERNARY(v_div_fixup_##F, F, fix_quotient_##F(a, b, c)) \
+        TERNARY(helper_div_fmas_unscaled_##F, F, fma(a, b, c))
 
 DEFINE_DIVISION(f32, i32, 23, FLT_MIN, 0x1p64f, 96)
 DEFINE_DIVISION(f64, i64, 52, DBL_MIN, 0x1p128, 768)

@@ -128,6 +128,7 @@ void emu_compute_run(const emu_dispatch *dispatch, emu_stop *stop)
         .lanes = launch.view.lanes,
         .vector_registers = launch.vector_registers,
         .observed_before = launch.audience.before_instructions,
+        .observed_accesses = launch.audience.accesses,
         .observed_after = launch.audience.after_instructions,
     });
     launch.threads = count_threads(&launch);

@@ -201,7 +201,8 @@ void emu_launch_start_wave(const emu_launch *launch, emu_wave *wave, emu_local_i
         compute_local_ids(launch, size, ids);
     unsigned first = wave->index * wave->lanes, left = size[0] * size[1] * size[2] - first;
     for (unsigned reg = 0; reg < launch->view.initial_vgprs; reg++)
-        memcpy(wave->vectors[reg], ids->rows[reg] + first, wave->lanes * sizeof(uint32_t));
+        for (unsigned lane = 0; lane < wave->lanes; lane += 32)
+            memcpy(wave->vectors[reg] + lane, ids->rows[reg] + first + lane, 32 * sizeof(uint32_t));
     uint64_t lanes = left < wave->lanes ? (UINT64_C(1) << left) - 1 : emu_all_lanes(wave);
     emu_set_scalar_pair(wave, EMU_REG_EXEC, lanes);
     emu_set_active(wave, lanes);

@@ -45,9 +45,11 @@ emu_workgroup *emu_workgroup_begin(emu_worker *worker, uint64_t index, uint32_t 
     uint32_t wanted = worker->launch->view.dispatch->local_bytes;
     group->local_size =
         wanted < MAX_LOCAL_BYTES ? (wanted + LOCAL_GRANULE - 1) & -LOCAL_GRANULE : MAX_LOCAL_BYTES;
-    memset(group->local, LOCAL_GARBAGE, group->local_size);
+    if (group->local_size)
+        memset(group->local, LOCAL_GARBAGE, group->local_size);
     group->view.skip = false;
-    emu_observe_begin_workgroup(group);
+    if (worker->launch->audience.count)
+        emu_observe_begin_workgroup(group);
     group->started = group->arrived = 0;
     group->barriers_released = 0;
     group->living = group->view.skip ? 0 : group->view.waves;
