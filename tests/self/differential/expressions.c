@@ -63,11 +63,11 @@ static const rule value_rules[] = {
     {INTEGERS | BITS_32 | BITS_64, 2, "(($e >> 16) & 0xff)"},
     {INTEGERS | BITS_32 | BITS_64, 2, "($e & 0xffff)"},
     /* These divisors are neither 0 nor -1. */
-    {INTEGERS | SCALAR, 1, "($T)($e / (($e & ~2) | 1))"},
-    {INTEGERS | SCALAR, 1, "($T)($e % (($e & ~1) | 2))"},
-    {INTEGERS | BITS_8 | BITS_16 | PAIR, 1, "($e / (($e & ($T)(~2)) | ($T)(1)))"},
-    {INTEGERS, 1, "($T)($e / ($T)(1$d))"},
-    {INTEGERS, 1, "($T)($e % ($T)(2$d))"},
+    {INTEGERS | SCALAR, 1, "($T)($q / (($e & ~2) | 1))"},
+    {INTEGERS | SCALAR, 1, "($T)($q % (($e & ~1) | 2))"},
+    {INTEGERS | BITS_8 | BITS_16 | PAIR, 1, "($q / (($e & ($T)(~2)) | ($T)(1)))"},
+    {INTEGERS, 1, "($T)($q / ($T)(1$d))"},
+    {INTEGERS, 1, "($T)($q % ($T)(2$d))"},
     {INTEGERS, 2, "min($e, $e)"},
     {INTEGERS, 2, "max($e, $e)"},
     {INTEGERS, 1, "min(max($e, ($T)($d)), ($T)(9$d))"},
@@ -280,6 +280,18 @@ static void write_value(writer *out, type t, int depth)
     g_string_append_c(out->text, ')');
 }
 
+/* Both compilers narrow an unsigned division whose dividend was sign-extended. An input hides that. */
+static void write_dividend(writer *out, type t, int depth)
+{
+    g_string_append_c(out->text, '(');
+    write_value(out, t, depth);
+    if (!is_signed_integer(t.element)) {
+        g_string_append(out->text, " ^ ");
+        write_input(out, t);
+    }
+    g_string_append_c(out->text, ')');
+}
+
 static void write_condition(writer *out, int depth)
 {
     type t = {roll_element(out), 1};
@@ -353,6 +365,8 @@ void expand(writer *out, const char *pattern, type t, int depth)
             write_value(out, floating, depth);
         } else if (*c == 'F') {
             g_string_append(out->text, type_name(floating));
+        } else if (*c == 'q') {
+            write_dividend(out, t, depth);
         } else if (*c == 'k') {
             write_constant(out, t);
         } else if (*c == 'c') {

@@ -27,14 +27,15 @@ const char *type_name(type t);
 /*
  * Appends `pattern`, in which these stand for text that depends on `t`. Operands nest `depth` deep.
  *
- *   $T the type                   $U, $S the unsigned and the signed integer type of its size
- *   $B the bits of an element     $E the type of an element
- *   $W, $R convert to a type whose arithmetic wraps around, and back
- *   $e an expression              $u, $s one of type $U, $S
- *   $a a leaf, the same each time $k a constant
- *   $i, $f an integer and a floating-point expression of any type, with as many elements; $F the latter's
- * type $n an int expression with as many elements, $x a uint, $c a condition, $d a digit $1, $2, $4 an
- * expression with that many elements of the type, $r a letter that names a directed rounding
+ *   $T, $E, $B  the type, that of its elements, and their bits
+ *   $U, $S      the unsigned and the signed integer type of its size
+ *   $W, $R      convert to a type whose arithmetic wraps around, and back
+ *   $e, $u, $s  an expression of type $T, $U or $S
+ *   $q, $k, $a  a dividend, a constant, and a leaf that is the same throughout the pattern
+ *   $1, $2, $4  an expression with that many elements of type $E
+ *   $i, $f, $n  one with as many elements as `t`: of any integer type, of the floating type $F, of int
+ *   $x, $c      a uint, a condition
+ *   $d, $r      a digit, the letter of a directed rounding
  */
 void expand(writer *out, const char *pattern, type t, int depth);
 

@@ -35,7 +35,7 @@ G_GNUC_PRINTF(4, 5) static void line(function *f, place at, type t, const char *
     g_autofree char *pattern = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_string_append_printf(f->out.text, "%*s", 4 * (at.nesting + 1), "");
-    expand(&f->out, pattern, t, g_str_has_suffix(pattern, " = $e;") ? 2 + roll_for(f, 2) : 1);
+    expand(&f->out, pattern, t, g_str_has_suffix(pattern, " = $e;") ? 2 + (roll_for(f, 4) == 0) : 1);
     g_string_append_c(f->out.text, '\n');
 }
 
@@ -145,7 +145,7 @@ static void call(function *f, place at)
 static void exchange(function *f, place at)
 {
     line(f, at, f->out.palette[0], "shared[item %% GROUP_SIZE] = $e;");
-    line(f, at, uint_type, "SYNC; v0 = shared[(item + $x) %% GROUP_SIZE]; SYNC;");
+    line(f, at, f->out.palette[0], "SYNC; v0 = PEEK($T, shared, item + $x); SYNC;");
     observe(f, at, 0);
 }
 
@@ -157,7 +157,7 @@ static void atomics(function *f, place at)
     type t = {chance(f->out.dice, 50) ? TYPE_int : TYPE_uint, 1};
     line(f, at, t, "if ($c) atomic_%s((local $T *)counters + $x %% GROUP_SIZE, $e);", operation);
     unsigned v = roll_for(f, f->out.variable_count);
-    line(f, at, f->out.variables[v], "SYNC; v%u = ($T)(($E)counters[item %% GROUP_SIZE]); SYNC;", v);
+    line(f, at, f->out.variables[v], "SYNC; v%u = ($T)(($E)PEEK(uint, counters, item)); SYNC;", v);
     observe(f, at, v);
 }
 
@@ -244,19 +244,19 @@ static void write_kernel(GString *text, unsigned seed)
                   .uniform_percent = uniform_percents[roll(&source, G_N_ELEMENTS(uniform_percents))]};
 
     unsigned rows[SCALAR_COUNT] = {0};
-    function f = {out, seed, .rows = rows, .budget = 8};
+    function f = {out, seed, .rows = rows, .budget = 6};
     f.length = lengths[roll(&source, G_N_ELEMENTS(lengths))];
     /* Clang 15 keeps up to eight bytes in registers, and then writes two of them for one. */
     if (f.length && f.length <= 8 && scalar_size(palette[0].element) == 1)
         f.length += 8;
-    f.helpers = chance(&source, 35) ? 1 + roll(&source, MAX_HELPERS) : 0;
+    f.helpers = chance(&source, 30) ? 1 + roll(&source, MAX_HELPERS) : 0;
     for (unsigned i = 0; i < f.helpers; i++)
         write_helper(out, seed, i);
 
     g_string_append_printf(
         text, "\nkernel void k%u(global const buffer *restrict in, global buffer *out)\n{\n", seed);
     g_string_append(text, "    uint item = get_global_id(0), group = get_group_id(0);\n");
-    declare_variables(&f, PALETTE_SIZE + roll(&source, 3));
+    declare_variables(&f, PALETTE_SIZE + roll(&source, 2));
     write_memory(&f);
     place top = {.converged = true};
     if (f.helpers)
@@ -269,8 +269,10 @@ static void write_kernel(GString *text, unsigned seed)
 
 char *generate_source(unsigned first_seed, unsigned count)
 {
+    /* Both compilers may move a load that is not volatile past the next barrier. */
     GString *text =
         g_string_new("#include \"layout.h\"\n"
+                     "#define PEEK(T, array, index) ((volatile local T *)array)[(index) % GROUP_SIZE]\n"
                      "#define SYNC barrier(CLK_LOCAL_MEM_FENCE)\n"
                      "#define HELPER_PARAMETERS global const buffer *in, uint item, uint group\n");
     for (unsigned i = 0; i < count; i++)
