@@ -89,21 +89,26 @@ typedef enum goal {
     CATCH_FAULT, /* any case, until one fails */
 } goal;
 
+static bool is_worth_trying(const ht_audit_row *row, ht_fault fault, goal purpose, unsigned attempt)
+{
+    ht_cell cell = row->cells[fault];
+    if (cell == HT_CELL_NOT_APPLICABLE || cell >= HT_CELL_STOPPED || (!attempt && cell != HT_CELL_NOT_TRIED))
+        return false;
+    /* A hang proves nothing about a case that the harness waits for. */
+    return purpose != FAIL_CASES ||
+           !(ht_row_can_fail(row) || (row->clean->launched && ht_fault_describe(fault)->stalls));
+}
+
 static void try_fault(audit *a, ht_fault fault, goal purpose, unsigned attempt)
 {
     a->fault = fault;
     a->until_caught = purpose == CATCH_FAULT;
     if (a->until_caught && ht_column_best(&a->matrix, fault) >= HT_CELL_STOPPED)
         return;
-    for (size_t i = 0; i < a->matrix.count; i++) {
-        ht_audit_row *row = &a->matrix.rows[i];
-        ht_cell cell = row->cells[fault];
-        if (cell == HT_CELL_NOT_APPLICABLE || cell >= HT_CELL_STOPPED ||
-            (!attempt && cell != HT_CELL_NOT_TRIED))
-            continue;
-        /* A hang proves nothing about a case that the harness waits for. */
-        if (purpose == FAIL_CASES &&
-            (ht_row_can_fail(row) || (row->clean->launched && ht_fault_describe(fault)->stalls)))
+    /* Cases that use HSA themselves go first: they are quicker, and written for the rarer faults. */
+    for (size_t i = 0; i < 2 * a->matrix.count; i++) {
+        ht_audit_row *row = &a->matrix.rows[i % a->matrix.count];
+        if (!is_worth_trying(row, fault, purpose, attempt) || row->clean->launched != (i >= a->matrix.count))
             continue;
         ht_job job = faulty_job(row, fault, attempt);
         g_array_append_val(a->jobs, job);

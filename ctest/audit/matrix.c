@@ -74,6 +74,8 @@ static void print_heading(const ht_matrix *matrix, const ht_fault *columns, unsi
 
 static const char *remark(const ht_audit_row *row)
 {
+    if (row->clean->status == HT_XFAIL)
+        return " (expected to fail)";
     if (row->clean->status != HT_PASS)
         return row->clean->status == HT_SKIP ? " (skipped)" : " (does not pass without a fault)";
     if (!row->clean->activities)

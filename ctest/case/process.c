@@ -16,7 +16,7 @@ static struct {
     char *path, *name, *bench;
     int kind, index;
     gint64 deadline; /* microseconds on the monotonic clock, which all processes share */
-    gboolean strict;
+    gboolean strict, foreground;
 } order;
 
 void ht_case_set_measurer(ht_measure_function *measure)
@@ -130,6 +130,9 @@ static int case_process(const ht_options *options)
     t->keys = g_ptr_array_new();
     t->members = json_object();
     t->preparations = 1;
+    t->foreground = order.foreground;
+    if (t->foreground)
+        ht_channel_disable();
     begin_round(t, options->seed);
 
     ht_error error;
@@ -149,6 +152,7 @@ static const GOptionEntry entries[] = {
     {"index", 0, 0, G_OPTION_ARG_INT, &order.index, NULL, NULL},
     {"deadline", 0, 0, G_OPTION_ARG_INT64, &order.deadline, NULL, NULL},
     {"strict", 0, 0, G_OPTION_ARG_NONE, &order.strict, NULL, NULL},
+    {"foreground", 0, 0, G_OPTION_ARG_NONE, &order.foreground, NULL, NULL},
     {0},
 };
 

@@ -74,6 +74,7 @@ struct ht_case {
     GPtrArray *keys;           /* that the body has asked for */
     unsigned preparations;     /* in progress: at 0, what happens is the case's own work */
     bool seed_used, launched;
+    bool foreground; /* no parent reads its verdict */
     ht_round round;
     jmp_buf restart;
     ht_device *device;

@@ -1,5 +1,6 @@
 /* How a case ends, and what it tells the parent process on the way. */
 #include "ctest/case/state.h"
+#include "ctest/cli/command.h"
 #include "ctest/runner/channel.h"
 
 #include <inttypes.h>
@@ -52,6 +53,20 @@ static json_t *describe_verdict(const ht_case *t, ht_status status, ht_cause cau
     return verdict;
 }
 
+static int print_verdict(ht_status status, ht_cause cause, const char *message)
+{
+    g_auto(GStrv) lines = g_strsplit(message, "\n", 0);
+    puts(ht_status_name(status));
+    for (char **line = lines; *line; line++) {
+        g_autofree char *safe = ht_printable(*line);
+        printf("    %s\n", safe);
+    }
+    fflush(stdout);
+    if (ht_status_is_bad(status))
+        return cause == HT_CAUSE_INPUT ? HT_EXIT_USAGE : HT_EXIT_FAILED;
+    return status == HT_SKIP ? HT_EXIT_SKIPPED : HT_EXIT_PASSED;
+}
+
 /* Nothing is shut down: after a failure the GPU may still be at work, and the driver cleans up anyway. */
 void ht_end(ht_case *t, ht_status status, ht_cause cause, const char *message)
 {
@@ -65,7 +80,7 @@ void ht_end(ht_case *t, ht_status status, ht_cause cause, const char *message)
         ht_error error;
         send_text(HT_RECORD_SAVED, ht_save(t, &error) ? "" : error.message);
     }
-    _exit(0);
+    _exit(t->foreground ? print_verdict(status, cause, message) : 0);
 }
 
 void ht_fail(ht_case *t, const char *format, ...)

@@ -2,6 +2,8 @@
 #include "ctest/report/terminal.h"
 #include "ctest/runner/session.h"
 
+static gboolean foreground;
+
 typedef struct run {
     ht_session *session;
     GArray *jobs;        /* one for each case and device */
@@ -67,17 +69,42 @@ static void run_rounds(run *r)
     }
 }
 
+/* Returns only if it cannot. */
+static int run_in_foreground(ht_session *session, const GArray *jobs)
+{
+    ht_error error;
+    if (jobs->len == 1)
+        ht_job_become((const ht_job *)jobs->data, &error);
+    else
+        ht_error_set(&error, HT_ERROR_INPUT,
+                     "--foreground runs one case on one device, not %u (--exact leaves variants out)",
+                     jobs->len);
+    ht_session_free(session);
+    return ht_complain(&error);
+}
+
 static int run_cases(const ht_options *options)
 {
+    if (foreground && (options->json || options->junit || options->baseline || options->save ||
+                       options->check || options->repeat || options->duration))
+        return ht_usage_error("--foreground cannot go with reports, --baseline, --save, --check or repeats");
     ht_error error;
     ht_session *session = ht_session_open("run", options, &error);
     if (!session)
         return ht_complain(&error);
     g_autoptr(GArray) jobs = ht_session_jobs(session);
+    if (foreground && jobs->len)
+        return run_in_foreground(session, jobs);
     g_autofree ht_result **results = g_new0(ht_result *, jobs->len);
     run_rounds(&(run){.session = session, .jobs = jobs, .results = results});
     return ht_session_close(session);
 }
+
+static const GOptionEntry entries[] = {
+    {"foreground", 0, 0, G_OPTION_ARG_NONE, &foreground, "Run one case in this very process, for a debugger",
+     NULL},
+    {0},
+};
 
 static const ht_command run_command = {
     .name = "run",
@@ -86,6 +113,7 @@ static const ht_command run_command = {
     .shared = HT_OPTIONS_DEVICE | HT_OPTIONS_SEED | HT_OPTIONS_TIMEOUT | HT_OPTIONS_SELECT | HT_OPTIONS_DATA |
               HT_OPTIONS_SAVE | HT_OPTIONS_JSON | HT_OPTIONS_PIPELINE | HT_OPTIONS_JOBS | HT_OPTIONS_REPEAT |
               HT_OPTIONS_INJECT | HT_OPTIONS_CHECK,
+    .entries = entries,
     .run = run_cases,
 };
 HT_COMMAND(run_command)

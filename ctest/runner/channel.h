@@ -22,6 +22,9 @@
 #define HT_RECORD_SAVED "saved"               /* "message": empty, or why the folder could not be written */
 #define HT_RECORD_DEVICES "devices"           /* "devices", or else "message" and "hint" */
 
+/* For a process that has no such parent: from now on, records are dropped. */
+void ht_channel_disable(void);
+
 /* Sets the record's type, writes it and releases it. */
 void ht_channel_send(const char *type, json_t *record);
 

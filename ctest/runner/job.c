@@ -4,11 +4,14 @@
 #include "ctest/runner/environment.h"
 #include "ctest/runner/outcome.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #define DEFAULT_SECONDS 60
+#define SECONDS_TO_DEBUG 86400
 #define CHECKING_FACTOR 10
 
 double ht_job_timeout(const ht_job *job)
@@ -55,20 +58,43 @@ static char **arguments_of(const ht_job *job)
     return g_strv_builder_end(argv);
 }
 
-static ht_process *start(const ht_job *job, ht_error *error)
+static char **environment_of(const ht_job *job, const char *report, ht_error *error)
 {
     ht_emulation emulation = {.machine = job->device->machine,
                               .inject = job->inject,
                               .check = job->check,
-                              .report = HT_EMULATOR_PATH,
+                              .report = report,
                               .seed = job->seed,
                               .shuffle = job->shuffle,
                               .spare_harness = job->spare_harness};
-    g_auto(GStrv) environment =
-        ht_child_environment(job->device->kind == HT_DEVICE_EMULATOR ? &emulation : NULL, error);
+    return ht_child_environment(job->device->kind == HT_DEVICE_EMULATOR ? &emulation : NULL, error);
+}
+
+static ht_process *start(const ht_job *job, ht_error *error)
+{
+    g_auto(GStrv) environment = environment_of(job, HT_EMULATOR_PATH, error);
     g_auto(GStrv) argv = arguments_of(job);
     return environment ? ht_process_start((const char *const *)argv, environment, ht_job_timeout(job), error)
                        : NULL;
+}
+
+bool ht_job_become(const ht_job *job, ht_error *error)
+{
+    ht_job patient = *job;
+    patient.timeout = job->timeout ? job->timeout : SECONDS_TO_DEBUG;
+    g_auto(GStrv) environment = environment_of(job, NULL, error);
+    if (!environment)
+        return false;
+    g_auto(GStrv) arguments = arguments_of(&patient);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, "hsatest");
+    g_strv_builder_addv(builder, (const char **)arguments);
+    g_strv_builder_add(builder, "--foreground");
+    g_auto(GStrv) argv = g_strv_builder_end(builder);
+    ht_launchers_stop();
+    fflush(stdout);
+    execve("/proc/self/exe", argv, environment);
+    return ht_error_set(error, HT_ERROR_SYSTEM, "cannot start the case: %s", g_strerror(errno));
 }
 
 typedef struct pool {

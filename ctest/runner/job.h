@@ -44,6 +44,9 @@ bool ht_jobs_run(const ht_job *jobs, size_t count, const ht_schedule *schedule);
 /* Runs one. Returns NULL if it was interrupted. */
 ht_result *ht_job_run(const ht_job *job);
 
+/* For debuggers: this process becomes the job's, and prints its own verdict. Returns only if it cannot. */
+bool ht_job_become(const ht_job *job, ht_error *error);
+
 /* The SIGINT, SIGTERM or SIGHUP that arrived since the first child process started, or 0. */
 int ht_interruption(void);
 

@@ -26,7 +26,7 @@ GPtrArray *ht_select_for(const ht_options *options, bool benchmarks, ht_error *e
     return entries;
 }
 
-static void free_session(ht_session *session)
+void ht_session_free(ht_session *session)
 {
     g_clear_pointer(&session->entries, g_ptr_array_unref);
     g_clear_pointer(&session->baseline, ht_baseline_free);
@@ -84,7 +84,7 @@ ht_session *ht_session_open(const char *command, const ht_options *options, ht_e
 {
     ht_session *session = new_session(command, options);
     if (!prepare(session, error)) {
-        free_session(session);
+        ht_session_free(session);
         return NULL;
     }
     ht_print_heading(&session->report);
@@ -247,6 +247,6 @@ int ht_session_close(ht_session *session)
         status = ht_complain(&error);
     if (!save_reports(session) && status != HT_EXIT_USAGE)
         status = HT_EXIT_FAILED;
-    free_session(session);
+    ht_session_free(session);
     return status;
 }

@@ -43,4 +43,7 @@ void ht_session_show(ht_session *session, const ht_result *result);
 /* Prints the summary, writes the reports, frees the session and returns the exit status. */
 int ht_session_close(ht_session *session);
 
+/* Frees it without any of that. */
+void ht_session_free(ht_session *session);
+
 #endif

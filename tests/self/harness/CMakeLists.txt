@@ -10,6 +10,10 @@ if(HSATEST_EMULATOR)
     foreach(suite verdicts arguments folders runner pipelines devices audit emulate)
         ht_add_suite(harness_${suite} SOURCES ${suite}.c)
     endforeach()
+    # Every built-in case that reaches the device fails under some fault, and every fault is caught.
+    add_test(NAME builtin_audit COMMAND hsatest audit --quick --seed 1)
+    set_tests_properties(builtin_audit PROPERTIES LABELS slow TIMEOUT 900 PROCESSORS 2
+        ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache")
     if(OPENCL_FOUND)
         target_compile_definitions(test_harness_verdicts PRIVATE HAVE_OPENCL)
         target_compile_definitions(test_harness_devices PRIVATE HAVE_OPENCL)

@@ -116,6 +116,16 @@ TEST(output_is_shown_for_a_failure_or_on_request)
     assert_contains(RUN_ONE(host_case("ends/fail")).out, "| printed by the case");
 }
 
+TEST(in_the_foreground_a_case_is_the_process_itself)
+{
+    assert_status(HSATEST("run", "--device=emu", "--foreground", host_case("ends/crash")), 128 + SIGABRT);
+    assert_status(HSATEST("run", "--device=emu", "--foreground", host_case("raw_copy")), 0);
+    outcome run = HSATEST("run", "--device=emu", "--foreground", host_case("ends/fail"));
+    assert_status(run, 1);
+    assert_contains(run.out, "printed by the case\nfail\n    host.c:");
+    assert_status(HSATEST("run", "--device=emu", "--foreground", host_case("ends")), 2);
+}
+
 TEST(the_seed_is_always_printed)
 {
     outcome run = RUN_ONE(host_case("ends"));
