@@ -1,3 +1,6 @@
 if(CHECK_FOUND)
     add_subdirectory(self)
+    if(HSATEST_EMULATOR)
+        add_subdirectory(conformance)
+    endif()
 endif()
