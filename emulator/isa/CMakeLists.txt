@@ -2,7 +2,7 @@
 
 ht_glob_sources(sources decode run)
 add_library(emu_isa OBJECT opcode.c ${sources})
-target_compile_options(emu_isa PRIVATE -fopenmp-simd)
+target_compile_options(emu_isa PUBLIC -fopenmp-simd)
 target_link_libraries(emu_isa PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 
 ht_glob_sources(operations ops)

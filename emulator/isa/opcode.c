@@ -10,10 +10,7 @@
 
 /* The linker marks where each table's section starts and stops. */
 #define DECLARE_TABLE(simd) extern const emu_opcode __start_emu_opcodes_##simd[], __stop_emu_opcodes_##simd[]
-#define TABLE(simd, supported) \
-    { \
-#simd, (supported), __start_emu_opcodes_##simd, __stop_emu_opcodes_##simd \
-    }
+#define TABLE(simd) ((emu_opcode_table){#simd, __start_emu_opcodes_##simd, __stop_emu_opcodes_##simd})
 
 DECLARE_TABLE(avx512);
 DECLARE_TABLE(avx2);
@@ -27,44 +24,38 @@ static int compare_names(const void *a, const void *b)
     return strcmp((*(const emu_opcode *const *)a)->name, (*(const emu_opcode *const *)b)->name);
 }
 
-static void choose_table(void)
+size_t emu_opcode_tables(emu_opcode_table tables[EMU_MAX_TABLES])
 {
-    const struct {
-        const char *name;
-        bool supported;
-        const emu_opcode *start, *stop;
-    } tables[] = {
+    size_t count = 0;
 #ifdef __x86_64__
-        TABLE(avx512, __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
-                          __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512cd")),
-        TABLE(avx2, __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-                        __builtin_cpu_supports("bmi2")),
+    if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512cd"))
+        tables[count++] = TABLE(avx512);
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"))
+        tables[count++] = TABLE(avx2);
 #endif
-        TABLE(portable, true),
-    };
-    const char *wanted = emu_settings_get()->simd;
-    for (size_t i = 0; i < sizeof tables / sizeof *tables && !sorted_count; i++) {
-        if (!tables[i].supported || (wanted && strcmp(wanted, tables[i].name) != 0))
-            continue;
-        for (const emu_opcode *opcode = tables[i].start; opcode < tables[i].stop; opcode++)
-            sorted[sorted_count++] = opcode;
-    }
-    qsort(sorted, sorted_count, sizeof(const emu_opcode *), compare_names);
+    tables[count++] = TABLE(portable);
+    return count;
 }
 
-const emu_opcode *const *emu_opcodes(size_t *count)
+/* Leaves the list empty if the host lacks the vectors that the settings ask for. */
+static void choose_table(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, choose_table);
-    *count = sorted_count;
-    return sorted;
+    emu_opcode_table tables[EMU_MAX_TABLES];
+    const char *wanted = emu_settings_get()->simd;
+    for (size_t i = 0, count = emu_opcode_tables(tables); i < count && !sorted_count; i++)
+        if (!wanted || strcmp(wanted, tables[i].simd) == 0)
+            for (const emu_opcode *opcode = tables[i].start; opcode < tables[i].stop; opcode++)
+                sorted[sorted_count++] = opcode;
+    qsort(sorted, sorted_count, sizeof(const emu_opcode *), compare_names);
 }
 
 const emu_opcode *emu_opcode_find(const char *name)
 {
-    size_t count;
-    const emu_opcode *const *table = emu_opcodes(&count);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, choose_table);
     const emu_opcode *key = &(emu_opcode){.name = name};
-    const emu_opcode *const *found = bsearch(&key, table, count, sizeof(const emu_opcode *), compare_names);
+    const emu_opcode *const *found =
+        bsearch(&key, sorted, sorted_count, sizeof(const emu_opcode *), compare_names);
     return found ? *found : NULL;
 }

@@ -37,6 +37,7 @@ enum {
     EMU_READS_SCC = 1 << 5,
     EMU_WRITES_SCC = 1 << 6,
     EMU_CHANGES_EXEC = 1 << 7,
+    EMU_IGNORES_ROUNDING = 1 << 8,
 };
 
 typedef struct emu_opcode {
@@ -83,10 +84,17 @@ typedef struct emu_lane_map {
     bool fetch_inactive;
 } emu_lane_map;
 
-/* Returns NULL for an unknown name. */
-const emu_opcode *emu_opcode_find(const char *name);
+#define EMU_MAX_TABLES 3
 
-/* The whole table, sorted by name. It is empty if the host lacks the vectors that the settings ask for. */
-const emu_opcode *const *emu_opcodes(size_t *count);
+typedef struct emu_opcode_table {
+    const char *simd;
+    const emu_opcode *start, *stop;
+} emu_opcode_table;
+
+/* Returns how many tables this host can run. The best comes first, and the portable one last. */
+size_t emu_opcode_tables(emu_opcode_table tables[EMU_MAX_TABLES]);
+
+/* In the table that the settings choose. Returns NULL for an unknown name. */
+const emu_opcode *emu_opcode_find(const char *name);
 
 #endif

@@ -83,10 +83,11 @@ static bool flushes(const emu_builder *builder, const emu_opcode *opcode, emu_ty
     return opcode->flags & EMU_ALWAYS_FLUSHES || !(builder->mode >> position & which);
 }
 
-static unsigned rounding_of(const emu_builder *builder, emu_type result)
+static unsigned rounding_of(const emu_builder *builder, const emu_opcode *opcode)
 {
-    unsigned position = result == EMU_TYPE_f32 ? EMU_MODE_ROUND_32 : EMU_MODE_ROUND_16_64;
-    return emu_type_is_float(result) ? builder->mode >> position & 3 : 0;
+    unsigned position = opcode->result == EMU_TYPE_f32 ? EMU_MODE_ROUND_32 : EMU_MODE_ROUND_16_64;
+    bool rounds = emu_type_is_float(opcode->result) && !(opcode->flags & EMU_IGNORES_ROUNDING);
+    return rounds ? builder->mode >> position & 3 : 0;
 }
 
 void emu_operate(emu_builder *builder, const emu_opcode *opcode, emu_operand destination, uint32_t mask,
@@ -110,7 +111,7 @@ void emu_operate(emu_builder *builder, const emu_opcode *opcode, emu_operand des
     if (strcmp(name, "v_lshlrev_b64") == 0 && emu_is_constant(sources[0], &count) && count < 32)
         strcpy(name, "helper_shift_left_near"); /* the usual way to scale an index */
 
-    unsigned rounding = rounding_of(builder, type);
+    unsigned rounding = rounding_of(builder, opcode);
     if (rounding)
         emu_emit(builder, "set_host_rounding")->immediate = rounding;
     emu_apply(builder, name, destination, flushed);

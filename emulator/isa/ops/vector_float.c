@@ -54,19 +54,17 @@ NARROW_WIDTHS(TERNARY, v_med3, isunordered(a, b) | isnan(c)
                                    ? min3_number(a, b, c)
                                    : max_number(min_number(a, b), min_number(max_number(a, b), c)))
 
-/* Whole and fractional parts. Rounding to even must not follow the rounding mode, as rint would. */
-#define ROUND_EVEN(x) \
-    copysign(floor(x) + (((x) - floor(x) > 0.5f) | (((x) - floor(x) == 0.5f) & (floor((x) / 2) * 2 != floor(x))) \
-                             ? 1.0f : 0.0f), x)
+/* Whole and fractional parts */
+#define WHOLE(name, T, ...) UNIFORM_OP(T)(name, EMU_IGNORES_ROUNDING, T, T, none, none, none, __VA_ARGS__)
 #define FRACTION(x, below_one) ((x) - floor(x) > (below_one) ? (below_one) : (x) - floor(x))
 
-EACH_WIDTH(UNARY, v_floor, floor(a))
-EACH_WIDTH(UNARY, v_ceil, ceil(a))
-EACH_WIDTH(UNARY, v_trunc, trunc(a))
-EACH_WIDTH(UNARY, v_rndne, ROUND_EVEN(a))
-UNARY(v_fract_f16, f16, FRACTION(a, 0x1.ffcp-1))
-UNARY(v_fract_f32, f32, FRACTION(a, 0x1.fffffep-1f))
-UNARY(v_fract_f64, f64, FRACTION(a, 0x1.fffffffffffffp-1))
+EACH_WIDTH(WHOLE, v_floor, floor(a))
+EACH_WIDTH(WHOLE, v_ceil, ceil(a))
+EACH_WIDTH(WHOLE, v_trunc, trunc(a))
+EACH_WIDTH(WHOLE, v_rndne, rint(a))
+WHOLE(v_fract_f16, f16, FRACTION(a, 0x1.ffcp-1))
+WHOLE(v_fract_f32, f32, FRACTION(a, 0x1.fffffep-1f))
+WHOLE(v_fract_f64, f64, FRACTION(a, 0x1.fffffffffffffp-1))
 
 /* Exponents */
 INLINE f64 power_of_two(i32 exponent)

@@ -49,7 +49,7 @@ INLINE f64 cosine_of_turns(f64 turns)
 
 // clang-format off
 
-#define APPROXIMATE(name, T, ...) UNIFORM_OP(T)(name, EMU_APPROXIMATE, T, T, none, none, none, __VA_ARGS__)
+#define APPROXIMATE(name, T, ...) UNIFORM_OP(T)(name, EMU_APPROXIMATE | EMU_IGNORES_ROUNDING, T, T, none, none, none, __VA_ARGS__)
 /* At 32 bits these never take or give a denormal. */
 #define TRANSCENDENTAL(name, ...) \
     APPROXIMATE(name##_f16, f16, __VA_ARGS__) \

@@ -1,0 +1,12 @@
+# The compute engine alone, on a stand-in for the driver.
+
+if(NOT HSATEST_EMULATOR)
+    return()
+endif()
+
+add_library(isa_machine OBJECT machine.c ${PROJECT_SOURCE_DIR}/emulator/chip.c)
+target_link_libraries(isa_machine PUBLIC ht_test_support)
+
+ht_add_suite(isa SOURCES arithmetic.c lanes.c memory.c scheduling.c stops.c vector_paths.c answers.c
+    LIBRARIES isa_machine emu_isa)
+ht_add_suite(isa_page SOURCES page.c LIBRARIES isa_machine emu_isa LABELS slow)

@@ -1,0 +1,151 @@
+#include "tests/self/isa/machine.h"
+
+#include "emulator/driver/vm.h"
+
+#include <sys/mman.h>
+
+#define PIECE_BYTES 1024
+#define SCRATCH_WAVES 64
+
+emu_settings machine_settings = {.threads = 1};
+uint32_t *data;
+const uint32_t *read_only;
+
+static emu_span spans[8];
+static size_t span_count;
+static uint8_t *code, *scratch;
+static uint32_t *descriptor;
+
+const emu_settings *emu_settings_get(void)
+{
+    return &machine_settings;
+}
+
+uint64_t emu_vm_enter(void)
+{
+    return 0;
+}
+
+void emu_vm_leave(void)
+{
+}
+
+bool emu_vm_change_pending(void)
+{
+    return false;
+}
+
+bool emu_vm_find(unsigned gpu, uint64_t address, emu_span *span)
+{
+    for (size_t i = 0; gpu == 0 && i < span_count; i++)
+        if (address - spans[i].address < spans[i].size) {
+            *span = spans[i];
+            return true;
+        }
+    return false;
+}
+
+uint64_t emu_gpu_clock(void)
+{
+    static atomic_uint_fast64_t ticks;
+    return ticks += 100;
+}
+
+void emu_gpu_interrupt(uint32_t event_id)
+{
+    data[0] = event_id;
+}
+
+/* With a hole after it. */
+static void *map(size_t size, bool writable, bool executable)
+{
+    uint8_t *host = mmap(NULL, size + 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    spans[span_count++] = (emu_span){.address = (uintptr_t)host,
+                                     .size = size,
+                                     .host = host,
+                                     .writable = writable,
+                                     .executable = executable};
+    return host;
+}
+
+static void assemble(const kernel *shape, GString *source)
+{
+    bool narrow = shape->lanes == 32;
+    g_string_replace(source, ";", "\n", 0);
+    g_string_replace(source, "VCC", narrow ? "vcc_lo" : "vcc", 0);
+    g_string_replace(source, "EXEC", narrow ? "exec_lo" : "exec", 0);
+    g_string_replace(source, "_BN", narrow ? "_b32" : "_b64", 0);
+    write_file("code.s", source->str);
+    assert_status(RUN("llvm-mc-19", "-triple=amdgcn-amd-amdhsa", text("-mcpu=%s", shape->chip),
+                      narrow ? "-mattr=+wavefrontsize32" : "-mattr=+wavefrontsize64", "-filetype=obj",
+                      "code.s", "-o", "code.o"),
+                  0);
+    assert_status(RUN("llvm-objcopy-19", "-O", "binary", "-j", ".text", "code.o", "code.bin"), 0);
+    g_autofree char *bytes = NULL;
+    gsize size;
+    ck_assert(g_file_get_contents("code.bin", &bytes, &size, NULL));
+    memcpy(code, bytes, size);
+}
+
+void load_code(kernel *shape, const char *const *pieces, size_t count)
+{
+    if (!code) {
+        code = map(1 << 20, false, true);
+        descriptor = map(4096, false, false);
+        read_only = map(4096, false, false);
+        data = map(DATA_BYTES, true, false);
+        scratch = map(SCRATCH_WAVES * PRIVATE_BYTES * 64, true, false);
+    }
+    shape->lanes = shape->lanes ? shape->lanes : emu_chip_find(shape->chip)->wave_size;
+    shape->workgroup = shape->workgroup ? shape->workgroup : shape->lanes;
+    shape->groups = shape->groups ? shape->groups : 1;
+
+    g_autoptr(GString) source = g_string_new(NULL);
+    bool id_in_trap_register = emu_chip_find(shape->chip)->family >= EMU_GFX12;
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(source, ".org %zu; %s; %s; s_endpgm;", i * PIECE_BYTES,
+                               id_in_trap_register ? "s_mov_b32 s8, ttmp9" : "", pieces[i]);
+    assemble(shape, source);
+    emu_compute_invalidate_code();
+}
+
+static void describe_kernel(const kernel *shape, size_t index)
+{
+    enum { REGISTER_BLOCKS = 7, KEEP_DENORMALS = 0xf0 << 12, USER_SGPRS = 8 << 1, GROUP_X = 1 << 7 };
+    enum { SCRATCH_DESCRIPTOR = 1 << 0, KERNARGS = 1 << 3, FLAT_SCRATCH = 1 << 5, WAVE32 = 1 << 10 };
+    int64_t entry = (intptr_t)code + (intptr_t)index * PIECE_BYTES - (intptr_t)descriptor;
+    memcpy(descriptor + 4, &entry, sizeof entry);
+    descriptor[12] = REGISTER_BLOCKS | KEEP_DENORMALS;
+    descriptor[13] = USER_SGPRS | GROUP_X | shape->scratch;
+    descriptor[14] = SCRATCH_DESCRIPTOR | KERNARGS | FLAT_SCRATCH | (shape->lanes == 32 ? WAVE32 : 0);
+}
+
+emu_stop run_piece(const kernel *shape, size_t index)
+{
+    describe_kernel(shape, index);
+    emu_dispatch dispatch = {
+        .chip = emu_chip_find(shape->chip),
+        .kernel_object = (uintptr_t)descriptor,
+        .kernarg_address = (uintptr_t)data,
+        .grid = {shape->workgroup * shape->groups, 1, 1},
+        .workgroup = {shape->workgroup, 1, 1},
+        .local_bytes = shape->local_bytes,
+        .cancel = shape->cancel,
+    };
+    uint64_t address = (uintptr_t)scratch;
+    enum { ADD_LANE = 1 << 23 };
+    if (shape->scratch)
+        dispatch.scratch = (emu_scratch){{(uint32_t)address, address >> 32 | 1u << 31, UINT32_MAX, ADD_LANE},
+                                         address,
+                                         PRIVATE_BYTES * shape->lanes,
+                                         SCRATCH_WAVES};
+    emu_stop stop;
+    emu_compute_run(&dispatch, &stop);
+    return stop;
+}
+
+emu_stop run_code(kernel shape, const char *code_text)
+{
+    load_code(&shape, &code_text, 1);
+    return run_piece(&shape, 0);
+}
