@@ -18,6 +18,7 @@ typedef struct audit {
     ht_session *session;
     ht_matrix matrix;
     ht_fault_plan wanted; /* by --inject */
+    bool cut_short;       /* by --fail-fast or an interruption */
 
     /* The batch that is running. */
     ht_fault fault;
@@ -58,7 +59,8 @@ static bool finished_clean(const ht_job *job, ht_result *result, void *context)
     for (ht_fault fault = 0; fault < HT_FAULT_COUNT && result->status == HT_PASS; fault++)
         if (a->wanted.gpus[fault] && result->activities & 1u << ht_fault_describe(fault)->needs)
             row->cells[fault] = HT_CELL_NOT_TRIED;
-    return true;
+    a->cut_short = a->session->options->fail_fast && ht_status_is_bad(result->status);
+    return !a->cut_short;
 }
 
 static bool finished_faulty(const ht_job *job, ht_result *result, void *context)
@@ -139,6 +141,8 @@ static void explore(audit *a)
         g_ptr_array_add(a->rows, &a->matrix.rows[i]);
     }
     run_batch(a, finished_clean);
+    if (a->cut_short)
+        return;
     if (!quick)
         try_faults(a, FILL_MATRIX, 0);
     for (unsigned attempt = 0; attempt < SEEDS; attempt++) {
@@ -155,7 +159,7 @@ static void judge_row(audit *a, const ht_audit_row *row)
     if (result->status == HT_PASS && !result->activities) {
         ht_result_set(result, HT_PASS, HT_CAUSE_NONE, "it never reaches the device");
     } else if (result->status == HT_PASS && !ht_row_can_fail(row)) {
-        if (ht_interruption()) {
+        if (a->cut_short) {
             ht_result_free(result);
             return;
         }
@@ -188,13 +192,14 @@ static void judge_faults(audit *a)
 static void conclude(audit *a)
 {
     ht_print_progress(NULL);
-    if (a->matrix.count && !ht_interruption())
+    a->cut_short |= ht_interruption();
+    if (a->matrix.count && !a->cut_short)
         ht_matrix_print(&a->matrix, a->session->devices->len > 1);
     json_object_set_new(a->session->report.members, "faults", ht_columns_json(&a->matrix));
     for (size_t i = 0; i < a->matrix.count; i++)
         if (a->matrix.rows[i].clean)
             judge_row(a, &a->matrix.rows[i]);
-    if (audits_everything(a->session->options) && !ht_interruption())
+    if (audits_everything(a->session->options) && !a->cut_short)
         judge_faults(a);
 }
 
@@ -249,7 +254,7 @@ static const ht_command audit_command = {
     .arguments = "[WHAT...]",
     .summary = "Show that each case fails under injected faults",
     .shared = HT_OPTIONS_DEVICE | HT_OPTIONS_SEED | HT_OPTIONS_TIMEOUT | HT_OPTIONS_SELECT | HT_OPTIONS_DATA |
-              HT_OPTIONS_JSON | HT_OPTIONS_JOBS | HT_OPTIONS_INJECT,
+              HT_OPTIONS_JSON | HT_OPTIONS_PIPELINE | HT_OPTIONS_JOBS | HT_OPTIONS_INJECT,
     .entries = entries,
     .run = run_audit,
 };

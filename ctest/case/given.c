@@ -21,6 +21,7 @@ static void set(GPtrArray *table, const char *key, const char *value, ht_origin 
     if (origin >= given->origin) {
         given->value = (char *)g_intern_string(value);
         given->origin = origin;
+        given->used = false;
     }
 }
 

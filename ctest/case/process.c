@@ -13,7 +13,7 @@ static ht_case the_case;
 static ht_measure_function *measurer;
 
 static struct {
-    char *path, *name, *bench;
+    char *path, *library, *name, *bench;
     int kind, index;
     gint64 deadline; /* microseconds on the monotonic clock, which all processes share */
     gboolean strict, foreground;
@@ -136,7 +136,8 @@ static int case_process(const ht_options *options)
     begin_round(t, options->seed);
 
     ht_error error;
-    t->job.entry = ht_entry_find(order.path, order.name, &error);
+    t->job.entry = order.library ? ht_entry_find_built(order.path, order.library, order.name, &error)
+                                 : ht_entry_find(order.path, order.name, &error);
     if (!t->job.entry)
         t->job.save = NULL;
     ht_insist(t, t->job.entry, &error);
@@ -146,6 +147,7 @@ static int case_process(const ht_options *options)
 
 static const GOptionEntry entries[] = {
     {"path", 0, 0, G_OPTION_ARG_FILENAME, &order.path, NULL, NULL},
+    {"library", 0, 0, G_OPTION_ARG_FILENAME, &order.library, NULL, NULL},
     {"name", 0, 0, G_OPTION_ARG_FILENAME, &order.name, NULL, NULL},
     {"bench", 0, 0, G_OPTION_ARG_FILENAME, &order.bench, NULL, NULL},
     {"kind", 0, 0, G_OPTION_ARG_INT, &order.kind, NULL, NULL},

@@ -51,6 +51,9 @@ static bool wants_another_round(const run *r, double end)
 static void run_rounds(run *r)
 {
     const ht_options *options = r->session->options;
+    /* The only results so far are those of missing devices. */
+    if (options->fail_fast && r->session->report.results->len)
+        return;
     double end = ht_now() + options->duration;
     ht_schedule schedule = {.width = options->jobs,
                             .share_gpus = options->share_gpus,

@@ -20,6 +20,13 @@ const char *ht_library_folder(void)
     return folder;
 }
 
+/* Not getpid: /proc may belong to another namespace. */
+char *ht_descriptor_path(int descriptor)
+{
+    g_autofree char *self = g_file_read_link("/proc/self", NULL);
+    return g_strdup_printf("/proc/%s/fd/%d", self ? self : "self", descriptor);
+}
+
 static char **prepend(char **environment, const char *variable, const char *item)
 {
     const char *old = g_environ_getenv(environment, variable);

@@ -9,6 +9,9 @@
 /* The folder that holds libhsatest.so, as an absolute path, in a build tree or an installed one. */
 const char *ht_library_folder(void);
 
+/* A path by which other processes, such as children and debuggers, reach a descriptor of this one. */
+char *ht_descriptor_path(int descriptor);
+
 typedef struct ht_emulation {
     const char *machine;                 /* "gfx90a+gfx1030" */
     const char *inject, *check, *report; /* or NULL */

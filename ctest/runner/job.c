@@ -38,6 +38,8 @@ static char **arguments_of(const ht_job *job)
     add(argv, "--name=%s", job->entry->name);
     if (job->entry->path)
         add(argv, "--path=%s", job->entry->path);
+    if (job->entry->library)
+        add(argv, "--library=%s", job->entry->library);
     add(argv, "--kind=%d", job->device->kind);
     add(argv, "--index=%u", job->device->index);
     add(argv, "--seed=%" PRIu64, job->seed);
@@ -80,7 +82,11 @@ static ht_process *start(const ht_job *job, ht_error *error)
 
 bool ht_job_become(const ht_job *job, ht_error *error)
 {
+    /* The library lives in this process, and goes with it. */
+    ht_entry unbuilt = *job->entry;
+    unbuilt.library = NULL;
     ht_job patient = *job;
+    patient.entry = &unbuilt;
     patient.timeout = job->timeout ? job->timeout : SECONDS_TO_DEBUG;
     g_auto(GStrv) environment = environment_of(job, NULL, error);
     if (!environment)

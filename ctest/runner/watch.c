@@ -91,8 +91,7 @@ json_t *ht_watch(const char *const *argv, ht_emulation emulation, int *status, h
 {
     /* Named through this process, so that it serves the program's own children, whatever they close. */
     int report = memfd_create("hsatest-report", MFD_CLOEXEC);
-    g_autofree char *self = g_file_read_link("/proc/self", NULL);
-    g_autofree char *path = g_strdup_printf("/proc/%s/fd/%d", self ? self : "", report);
+    g_autofree char *path = ht_descriptor_path(report);
     if (access(path, W_OK) != 0) {
         ht_error_set(error, HT_ERROR_SYSTEM, "cannot make a file for the emulator's report: %s",
                      g_strerror(errno));

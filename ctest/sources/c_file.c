@@ -7,7 +7,6 @@
 #include "util/file.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -107,8 +106,7 @@ static bool load(const char *path, const char *only G_GNUC_UNUSED, GPtrArray *en
     int file = memfd_create("hsatest-case", MFD_CLOEXEC);
     if (file < 0 || write(file, bytes, size) != (ssize_t)size)
         return ht_error_set(error, HT_ERROR_SYSTEM, "cannot load %s: %s", path, g_strerror(errno));
-    char name[64];
-    snprintf(name, sizeof name, "/proc/self/fd/%d", file);
+    g_autofree char *name = ht_descriptor_path(file);
     if (ht_library_load(name, path, entries, error))
         return true;
     /* The loader's complaint, such as an undefined symbol, begins with that name. */

@@ -124,6 +124,7 @@ bool ht_library_load(const char *library, const char *source_file, GPtrArray *en
         return false;
     for (unsigned i = 0; i < definitions->len; i++) {
         ht_entry *entry = entries->pdata[first + i];
+        entry->library = source_file ? g_intern_string(library) : NULL;
         entry->source_file = g_intern_string(
             source_file ? source_file : g_array_index(definitions, ht_case_definition, i).file);
     }

@@ -143,15 +143,30 @@ char *ht_split_what(const char *what, const char **name)
     return NULL;
 }
 
+static ht_entry *find_name(const GPtrArray *entries, const char *path, const char *name, ht_error *error)
+{
+    for (unsigned i = 0; i < entries->len; i++)
+        if (g_str_equal(((const ht_entry *)entries->pdata[i])->name, name))
+            return entries->pdata[i];
+    ht_error_set(error, HT_ERROR_INPUT, "unknown case '%s'%s%s", name, path ? " in " : "", path ? path : "");
+    return NULL;
+}
+
 const ht_entry *ht_entry_find(const char *path, const char *name, ht_error *error)
 {
     g_autoptr(GPtrArray) loaded = g_ptr_array_new();
     const GPtrArray *entries = path ? loaded : ht_builtin_entries(error);
     if (!entries || (path && !ht_path_load(path, name, loaded, error)))
         return NULL;
-    for (unsigned i = 0; i < entries->len; i++)
-        if (g_str_equal(((const ht_entry *)entries->pdata[i])->name, name))
-            return entries->pdata[i];
-    ht_error_set(error, HT_ERROR_INPUT, "unknown case '%s'%s%s", name, path ? " in " : "", path ? path : "");
-    return NULL;
+    return find_name(entries, path, name, error);
+}
+
+const ht_entry *ht_entry_find_built(const char *path, const char *library, const char *name, ht_error *error)
+{
+    g_autoptr(GPtrArray) entries = g_ptr_array_new();
+    ht_entry *entry =
+        ht_library_load(library, path, entries, error) ? find_name(entries, path, name, error) : NULL;
+    if (entry)
+        place(entry, path, "");
+    return entry;
 }

@@ -84,6 +84,7 @@ static ht_entry *make_entry(const char *path, const ht_entry *named, char **sett
     *entry = *named;
     entry->name = entry->label = g_path_get_basename(absolute);
     entry->folder = folder;
+    entry->library = NULL;
     entry->has_variants = false;
     return entry;
 }

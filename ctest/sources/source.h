@@ -24,8 +24,9 @@ typedef struct ht_entry {
     bool disruptive, all_gpus, benchmark;
 
     /* The harness fills these in. */
-    const char *path;  /* the file or case folder, as the user named it; NULL for a built-in case */
-    const char *label; /* for reports: `name`, after the folders between a named directory and `path` */
+    const char *path;    /* the file or case folder, as the user named it; NULL for a built-in case */
+    const char *label;   /* for reports: `name`, after the folders between a named directory and `path` */
+    const char *library; /* built from its C file, so that its process need not build it again; or NULL */
     const struct ht_folder *folder; /* or NULL */
     bool asked_for;                 /* named itself, or by its own group */
     bool has_variants;              /* so its name alone selects more than it */
@@ -73,5 +74,8 @@ GPtrArray *ht_select(const ht_selection *selection, ht_error *error);
 
 /* Finds an entry again, by its `path` and `name`. */
 const ht_entry *ht_entry_find(const char *path, const char *name, ht_error *error);
+
+/* The same, in the `library` that another process has built from the C file at `path`. */
+const ht_entry *ht_entry_find_built(const char *path, const char *library, const char *name, ht_error *error);
 
 #endif
