@@ -71,8 +71,8 @@ static const rule value_rules[] = {
     {INTEGERS, 2, "min($e, $e)"},
     {INTEGERS, 2, "max($e, $e)"},
     {INTEGERS, 1, "min(max($e, ($T)($d)), ($T)(9$d))"},
-    {INTEGERS, 1, "as_$T(abs($e))"},
-    /* For int and long, the device libs' subtraction overflows. */
+    /* The device libs overflow in abs of the least int or long, and in abs_diff of those types. */
+    {INTEGERS, 1, "as_$T(abs(($T)($e | ($T)($B > 16))))"},
     {UNSIGNED, 1, "abs_diff($e, $e)"},
     {SIGNED | BITS_8 | BITS_16, 1, "as_$T(abs_diff($e, $e))"},
     {INTEGERS, 1, "add_sat($e, $e)"},
