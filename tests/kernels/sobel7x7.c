@@ -128,11 +128,11 @@ HT_CASE(sobel7x7, "7 x 7 Sobel gradients are exact at every kind of border, and 
 }
 
 HT_VARIANT(sobel7x7, "replicate", "border=replicate");
-/* With a border of 0, rows outside the image would hide a fault in the intermediates. */
-HT_VARIANT(sobel7x7, "constant", "border=constant border_value=43");
+HT_VARIANT(sobel7x7, "constant", "border=constant");
 HT_VARIANT(sobel7x7, "undefined", "border=undefined");
 HT_VARIANT(sobel7x7, "x", "gradients=x");
 HT_VARIANT(sobel7x7, "y", "gradients=y");
+/* A border of 0 would hide a fault in the intermediates of rows outside the image. */
 HT_SWEEP(sobel7x7, "sweep", 18,
          "height=1..70 width=1..520 border=constant|replicate border_value=1..255 gradients=both|x|y");
 
