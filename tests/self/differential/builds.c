@@ -28,7 +28,7 @@ build build_for(unsigned batch, unsigned index)
     dice source = {batch, 16 * index};
     build how = {.clang = index < 2 ? 15 : 19, .level = index % 2 * 2};
     unsigned turn = batch + index;
-    bool is_new = how.clang == 19 && *NEW_ROCM && turn % (NEW_GPUS + 1) < NEW_GPUS;
+    bool is_new = how.clang == 19 && strlen(NEW_ROCM) > 0 && turn % (NEW_GPUS + 1) < NEW_GPUS;
     how.gpu = gpus[is_new ? OLD_GPUS + turn % (NEW_GPUS + 1) : turn % OLD_GPUS];
     how.version = 4 + roll(&source, 2);
     how.wave_size = has_wave32(how.gpu) && chance(&source, 75) ? 32 : 64;
