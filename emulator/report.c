@@ -82,6 +82,11 @@ void emu_record_number(emu_record *record, const char *key, uint64_t number)
     append(record, ",\"%s\":%" PRIu64, key, number);
 }
 
+void emu_record_signed(emu_record *record, const char *key, int64_t number)
+{
+    append(record, ",\"%s\":%" PRId64, key, number);
+}
+
 void emu_record_address(emu_record *record, const char *key, uint64_t address)
 {
     append(record, ",\"%s\":\"0x%" PRIx64 "\"", key, address);

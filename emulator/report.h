@@ -16,6 +16,7 @@ typedef struct emu_record {
 void emu_record_begin(emu_record *record, const char *type);
 void emu_record_text(emu_record *record, const char *key, const char *text);
 void emu_record_number(emu_record *record, const char *key, uint64_t number);
+void emu_record_signed(emu_record *record, const char *key, int64_t number);
 void emu_record_address(emu_record *record, const char *key, uint64_t address);
 void emu_record_triple(emu_record *record, const char *key, const uint32_t numbers[3]);
 

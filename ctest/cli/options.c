@@ -47,7 +47,7 @@ static const struct {
     {HT_OPTIONS_INJECT, LIST("inject", 0, faults, "FAULT[@GPU]", "Make the emulator misbehave; may repeat")},
     {HT_OPTIONS_CHECK, LIST("check", 0, checks, "KIND,...",
                             "Find bounds, uninitialised, race, wait and barrier bugs; all without a value")},
-    {HT_OPTIONS_CHECK, FLAG("shuffle", 0, shuffle, "Let the seed order workgroups and waves; --check does too")},
+    {HT_OPTIONS_CHECK, FLAG("shuffle", 0, shuffle, "Let the seed order workgroups and waves, in any dispatch")},
     {HT_OPTIONS_PIPELINE, FLAG("verbose", 'v', verbose, "Also show what passing cases print")},
 };
 /* clang-format on */

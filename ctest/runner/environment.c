@@ -90,7 +90,7 @@ static char **describe_machine(char **environment, const ht_emulation *emulation
         {HT_EMU_ENV_INJECT, emulation->inject},
         {HT_EMU_ENV_CHECK, emulation->check},
         {HT_EMU_ENV_REPORT, emulation->report},
-        {HT_EMU_ENV_SHUFFLE, emulation->shuffle || emulation->check ? "1" : NULL},
+        {HT_EMU_ENV_SHUFFLE, emulation->shuffle ? "1" : NULL},
         {HT_EMU_ENV_AWAIT_WORK, emulation->spare_harness ? "1" : NULL},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)

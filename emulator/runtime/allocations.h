@@ -9,6 +9,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* While checks are on, at least this much after each allocation belongs to nobody. */
+#define EMU_ALLOCATION_GAP 4096
+
 typedef struct emu_allocation {
     uint64_t address;
     uint64_t size;

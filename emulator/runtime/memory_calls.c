@@ -1,13 +1,10 @@
 /* Allocating, locking and freeing memory. */
-#include "emulator/driver/kfd_abi.h"
 #include "emulator/driver/memory.h"
 #include "emulator/faults/injection.h"
 #include "emulator/runtime/allocations.h"
 #include "emulator/runtime/calls.h"
 #include "emulator/runtime/quarantine.h"
 #include "emulator/settings.h"
-
-#define MIN_GAP 256
 
 /* System memory is no one GPU's, so it runs out only if the fault is tied to none. */
 static bool is_exhausted(const void *memory)
@@ -41,9 +38,8 @@ static hsa_status_t note_allocation(hsa_status_t status, void **memory, size_t s
  */
 static size_t with_gap(size_t size)
 {
-    bool needed =
-        emu_settings_get()->checks && size && size < SIZE_MAX - MIN_GAP && -size % KFD_PAGE_SIZE < MIN_GAP;
-    return needed ? size + MIN_GAP : size;
+    bool needed = emu_settings_get()->checks && size && size < SIZE_MAX - EMU_ALLOCATION_GAP;
+    return needed ? size + EMU_ALLOCATION_GAP : size;
 }
 
 EMU_EXPORT hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t memory_pool, size_t size,

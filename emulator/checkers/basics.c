@@ -1,0 +1,72 @@
+#include "emulator/checkers/basics.h"
+
+#include "emulator/settings.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static unsigned selected;
+
+const char *check_kind_name(check_kind kind)
+{
+    static const char *const names[CHECK_KIND_COUNT] = {"bounds", "uninitialised", "race", "wait", "barrier"};
+    return names[kind];
+}
+
+static bool is_word(const char *text, size_t length, const char *word)
+{
+    return strlen(word) == length && strncmp(text, word, length) == 0;
+}
+
+static unsigned kinds_named(const char *text, size_t length)
+{
+    if (is_word(text, length, "all"))
+        return check_low_bits(CHECK_KIND_COUNT);
+    for (check_kind kind = 0; kind < CHECK_KIND_COUNT; kind++)
+        if (is_word(text, length, check_kind_name(kind)))
+            return 1u << kind;
+    fprintf(stderr, "hsatest emulator: %s: '%.*s' is no kind of check\n", HT_EMU_ENV_CHECK, (int)length,
+            text);
+    _exit(2);
+}
+
+static void read_selection(void)
+{
+    for (const char *text = emu_settings_get()->checks; text;) {
+        size_t length = strcspn(text, ",");
+        selected |= kinds_named(text, length);
+        text = text[length] ? text + length + 1 : NULL;
+    }
+}
+
+unsigned check_kinds_selected(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_selection);
+    return selected;
+}
+
+void *check_allocate_zeroed(size_t size)
+{
+    void *memory = calloc(1, size);
+    if (!memory) {
+        fputs("hsatest emulator: the checkers are out of memory\n", stderr);
+        abort();
+    }
+    return memory;
+}
+
+void *check_allocate_once(void *_Atomic *slot, size_t size)
+{
+    void *present = atomic_load_explicit(slot, memory_order_acquire);
+    if (present)
+        return present;
+    void *fresh = check_allocate_zeroed(size);
+    if (atomic_compare_exchange_strong(slot, &present, fresh))
+        return fresh;
+    free(fresh);
+    return present;
+}

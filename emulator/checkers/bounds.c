@@ -1,0 +1,212 @@
+#include "emulator/checkers/bounds.h"
+
+#include "emulator/checkers/state.h"
+
+#include <inttypes.h>
+
+/* An access that is out of bounds, and the memory that it is measured from. */
+typedef struct stray {
+    check_place place;
+    emu_access_kind kind;
+    emu_space space;
+    uint64_t address;
+    unsigned size;
+    const check_region *region;
+    uint64_t extent;
+    bool freed;
+} stray;
+
+static const char *kind_name(emu_access_kind kind)
+{
+    return kind == EMU_ACCESS_LOAD ? "read" : kind == EMU_ACCESS_STORE ? "write" : "atomic operation";
+}
+
+static check_text bytes_text(uint64_t count)
+{
+    return check_format("%" PRIu64 " byte%s", count, count == 1 ? "" : "s");
+}
+
+static check_text relation_text(const stray *access, const check_location *location)
+{
+    check_text subject =
+        access->region ? check_region_text(access->region) : check_format("%s", location->buffer);
+    if (access->freed)
+        return check_format("of %s, which was freed", subject.text);
+    if (location->offset < 0)
+        return check_format("starts %s before the start of %s", bytes_text(-(uint64_t)location->offset).text,
+                            subject.text);
+    return check_format("ends %s past the end of %s, which has %s",
+                        bytes_text(location->offset + (uint64_t)access->size - access->extent).text,
+                        subject.text, bytes_text(access->extent).text);
+}
+
+static void report(check_wave *wave, const stray *access, unsigned occurrences)
+{
+    check_dispatch *dispatch = wave->dispatch;
+    uint64_t detail = access->region ? access->region->start : access->space;
+    check_tally *tally = check_count(dispatch, CHECK_BOUNDS, &access->place, detail, occurrences);
+    if (!tally)
+        return;
+    check_finding finding = {.place = access->place};
+    check_text where = check_format("address 0x%" PRIx64 " is in no buffer", access->address);
+    if (access->region || access->space != EMU_SPACE_GLOBAL) {
+        check_location location = check_locate(access->space, access->region, access->address);
+        finding.buffer = location.buffer;
+        finding.offset = location.offset;
+        where = check_format("offset %" PRId64 " %s", location.offset, relation_text(access, &location).text);
+    }
+    check_report(dispatch, tally, &finding, "%s of %s at %s\n  at %s", kind_name(access->kind),
+                 bytes_text(access->size).text, where.text, check_place_text(dispatch, &access->place).text);
+}
+
+static stray stray_of(const check_wave *wave, const emu_access *access, uint64_t lanes)
+{
+    unsigned lane = check_first_bit(lanes);
+    bool scalar = access->instruction->unit == EMU_UNIT_SCALAR_MEMORY;
+    return (stray){.place =
+                       check_here(wave, scalar ? check_first_bit(emu_wave_active_lanes(wave->engine)) : lane),
+                   .kind = access->kind,
+                   .space = access->space,
+                   .address = access->addresses[lane],
+                   .size = access->size};
+}
+
+static void report_global(check_wave *wave, const emu_access *access, uint64_t lanes,
+                          const check_region *region)
+{
+    stray found = stray_of(wave, access, lanes);
+    check_region nearest;
+    if (!region && check_region_nearest(wave, found.address, &nearest, &found.freed))
+        region = &nearest;
+    found.region = region;
+    found.extent = region ? region->size : 0;
+    report(wave, &found, __builtin_popcountll(lanes));
+}
+
+void check_bounds_report_excess(check_wave *wave, const check_place *load, const check_region *region,
+                                uint64_t address, unsigned size)
+{
+    report(wave,
+           &(stray){*load, EMU_ACCESS_LOAD, EMU_SPACE_GLOBAL, address, size, region, region->size, false}, 1);
+}
+
+static uint64_t lanes_within(const emu_access *access, uint64_t lanes, uint64_t start, uint64_t extent,
+                             unsigned size)
+{
+    uint64_t within = 0;
+    if (extent >= size)
+        EACH_BIT(lane, lanes)
+            within |= (uint64_t)(access->addresses[lane] - start <= extent - size) << lane;
+    return within;
+}
+
+static bool fits(const check_access *part, uint64_t start, uint64_t extent)
+{
+    return extent >= part->size && part->footprint.lowest >= start &&
+           part->footprint.highest - start <= extent - part->size;
+}
+
+static bool narrow(check_access *part, uint64_t lanes)
+{
+    part->lanes = lanes;
+    if (lanes)
+        check_footprint_measure(&part->footprint, part->whole->addresses, lanes, part->size);
+    return lanes;
+}
+
+/* Local and private memory are each one piece. */
+static bool take_segment(check_wave *wave, const emu_access *access, uint64_t extent, check_access *part)
+{
+    if (fits(part, 0, extent))
+        return true;
+    uint64_t within = lanes_within(access, part->lanes, 0, extent, access->size),
+             outside = part->lanes & ~within;
+    if (outside) {
+        stray found = stray_of(wave, access, outside);
+        found.extent = extent;
+        report(wave, &found, __builtin_popcountll(outside));
+    }
+    return narrow(part, within);
+}
+
+/* Compilers widen scalar loads where alignment rules out a fault, so the excess counts only if it is used. */
+static bool trim_scalar_load(check_wave *wave, const emu_access *access, check_access *part)
+{
+    part->size = part->region->start + part->region->size - access->addresses[0];
+    if (check_wants(wave, CHECK_BOUNDS))
+        check_uninitialised_mark_excess(wave, part);
+    return narrow(part, 1);
+}
+
+/* Lanes that go on, end to end, from one variable into whatever lies behind it. */
+static uint64_t lanes_running_on(const emu_access *access, uint64_t within, uint64_t others)
+{
+    uint64_t running = 0;
+    EACH_BIT(lane, others & ~UINT64_C(1))
+        if ((within | running) >> (lane - 1) & 1 &&
+            access->addresses[lane] - access->addresses[lane - 1] == access->size)
+            running |= check_bit(lane);
+    return running;
+}
+
+/* Takes the lanes that start in the part's region, and keeps those that end in it too. */
+static bool take_region(check_wave *wave, const emu_access *access, uint64_t *lanes, check_access *part)
+{
+    const check_region *region = part->region;
+    uint64_t starting = lanes_within(access, *lanes, region->start, region->size, 1);
+    *lanes &= ~starting;
+    if (region->kind == CHECK_REGION_OTHER)
+        return false;
+    uint64_t within = lanes_within(access, starting, region->start, region->size, access->size);
+    uint64_t outside = starting & ~within;
+    if (outside && access->instruction->unit == EMU_UNIT_SCALAR_MEMORY)
+        return trim_scalar_load(wave, access, part);
+    outside |= region->kind == CHECK_REGION_VARIABLE ? lanes_running_on(access, starting, *lanes) : 0;
+    *lanes &= ~outside;
+    if (outside)
+        report_global(wave, access, outside, region);
+    return narrow(part, within);
+}
+
+/* Lanes within bounds go first, since they tell which buffer the others were meant for. */
+static bool take_global(check_wave *wave, const emu_access *access, uint64_t *lanes, check_access *part)
+{
+    part->region = check_region_find(wave, access->addresses[check_first_bit(*lanes)]);
+    if (part->region && fits(part, part->region->start, part->region->size)) {
+        *lanes = 0;
+        return part->region->kind != CHECK_REGION_OTHER;
+    }
+    EACH_BIT(lane, *lanes)
+        if (*lanes >> lane & 1 && (part->region = check_region_find(wave, access->addresses[lane])) &&
+            take_region(wave, access, lanes, part))
+            return true;
+    if (*lanes)
+        report_global(wave, access, *lanes, NULL);
+    *lanes = 0;
+    return false;
+}
+
+static uint64_t private_extent(const emu_dispatch_view *view)
+{
+    const emu_dispatch *dispatch = view->dispatch;
+    return view->dynamic_stack ? dispatch->scratch.bytes_per_wave / view->lanes : dispatch->private_bytes;
+}
+
+bool check_bounds_next_part(check_wave *wave, const emu_access *access, uint64_t *lanes, check_access *part)
+{
+    if (!*lanes)
+        return false;
+    part->whole = access;
+    part->kind = access->kind;
+    part->space = access->space;
+    part->size = access->size;
+    part->region = NULL;
+    narrow(part, *lanes);
+    if (access->space == EMU_SPACE_GLOBAL)
+        return take_global(wave, access, lanes, part);
+    *lanes = 0;
+    const emu_dispatch_view *view = wave->dispatch->view;
+    return take_segment(wave, access,
+                        access->space == EMU_SPACE_LOCAL ? view->dispatch->local_bytes : private_extent(view),
+                        part);
+}

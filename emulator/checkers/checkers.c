@@ -1,0 +1,247 @@
+/* The one observer behind --check. It keeps the levels of state, and hands each event to the checkers. */
+#include "emulator/checkers/bounds.h"
+#include "emulator/checkers/state.h"
+
+#include <stdlib.h>
+
+/* Up to here a dispatch runs on one thread, in the seed's order, so its findings are the same on a replay. */
+#define MAX_SHUFFLED_WAVES 1024
+
+static unsigned note_index;
+static _Atomic uint64_t dispatches;
+
+/* These move bytes for hipMemcpy and the like. ROCr's own are in no code object. */
+static bool is_runtime_kernel(uint64_t kernel_object, emu_symbol *kernel)
+{
+    if (!emu_code_is_loaded(kernel_object))
+        return true;
+    if (!emu_code_find_kernel(kernel_object, kernel))
+        *kernel = (emu_symbol){.name = "(unnamed)"};
+    return check_starts_with(kernel->name, "__amd_rocclr_");
+}
+
+static void *begin_dispatch(emu_dispatch_view *view)
+{
+    unsigned selected = check_kinds_selected();
+    if (!selected)
+        return NULL;
+    emu_symbol kernel = {0};
+    unsigned kinds = is_runtime_kernel(view->dispatch->kernel_object, &kernel) ? 0 : selected;
+    bool follows_values = selected & 1u << CHECK_UNINITIALISED || kinds & 1u << CHECK_BOUNDS;
+    if (!kinds && !follows_values)
+        return NULL;
+
+    const uint32_t *size = view->dispatch->workgroup;
+    check_dispatch *dispatch = check_allocate_zeroed(sizeof *dispatch);
+    dispatch->view = view;
+    dispatch->serial = ++dispatches;
+    dispatch->kinds = kinds;
+    dispatch->follows_values = follows_values;
+    dispatch->follows_memory = selected & 1u << CHECK_UNINITIALISED;
+    dispatch->follows_local = kinds & (1u << CHECK_RACE | 1u << CHECK_WAIT);
+    dispatch->waves_per_group = (size[0] * size[1] * size[2] - 1) / view->lanes + 1;
+    dispatch->kernel = kernel;
+    pthread_mutex_init(&dispatch->lock, NULL);
+    view->shuffle |= kinds && view->group_count <= MAX_SHUFFLED_WAVES / dispatch->waves_per_group;
+    return dispatch;
+}
+
+static void free_thread(check_thread *thread)
+{
+    for (check_wave *wave; (wave = thread->free_waves); free(wave)) {
+        thread->free_waves = wave->next_free;
+        check_uninitialised_free_wave(wave);
+    }
+    for (check_group *group; (group = thread->free_groups); free(group))
+        thread->free_groups = group->next_free;
+    check_pool_free(&thread->race.pool);
+    free(thread);
+}
+
+static void end_dispatch(void *state, const emu_stop *stop)
+{
+    (void)stop;
+    check_dispatch *dispatch = state;
+    check_tallies_finish(&dispatch->tallies);
+    check_regions_free(&dispatch->regions);
+    free(dispatch->race.releases);
+    for (check_thread *thread; (thread = dispatch->threads); free_thread(thread))
+        dispatch->threads = thread->next;
+    pthread_mutex_destroy(&dispatch->lock);
+    free(dispatch);
+}
+
+static check_thread *this_thread(check_dispatch *dispatch)
+{
+    static _Thread_local uint64_t serial;
+    static _Thread_local check_thread *thread;
+    if (serial == dispatch->serial)
+        return thread;
+    serial = dispatch->serial;
+    thread = check_allocate_zeroed(sizeof *thread);
+    thread->dispatch = dispatch;
+    pthread_mutex_lock(&dispatch->lock);
+    thread->next = dispatch->threads;
+    dispatch->threads = thread;
+    pthread_mutex_unlock(&dispatch->lock);
+    return thread;
+}
+
+static void *begin_workgroup(void *dispatch, emu_workgroup_view *view)
+{
+    check_thread *thread = this_thread(dispatch);
+    check_group *group = thread->free_groups;
+    if (group)
+        thread->free_groups = group->next_free;
+    else
+        group = check_allocate_zeroed(sizeof *group);
+    group->thread = thread;
+    group->view = view;
+    check_barrier_begin_group(group);
+    check_race_begin_group(group);
+    check_uninitialised_begin_group(group);
+    return group;
+}
+
+static void end_workgroup(void *state, bool finished)
+{
+    (void)finished;
+    check_group *group = state;
+    group->next_free = group->thread->free_groups;
+    group->thread->free_groups = group;
+}
+
+static void *begin_wave(void *state, emu_wave *engine, unsigned index)
+{
+    check_group *group = state;
+    check_thread *thread = group->thread;
+    check_wave *wave = thread->free_waves;
+    if (wave)
+        thread->free_waves = wave->next_free;
+    else
+        wave = check_allocate_zeroed(sizeof *wave);
+    wave->engine = engine;
+    wave->dispatch = thread->dispatch;
+    wave->thread = thread;
+    wave->group = group;
+    wave->index = index;
+    wave->time = wave->calls.depth = 0;
+    check_race_begin_wave(wave);
+    check_uninitialised_begin_wave(wave);
+    return wave;
+}
+
+static void end_wave(void *state, bool finished)
+{
+    check_wave *wave = state;
+    check_wait_end_wave(wave);
+    check_uninitialised_end_wave(wave, finished);
+    wave->next_free = wave->thread->free_waves;
+    wave->thread->free_waves = wave;
+}
+
+static void barrier_released(void *group)
+{
+    check_barrier_released(group);
+    check_race_barrier_released(group);
+}
+
+static check_site *derive_site(const check_wave *wave, emu_instruction *instruction)
+{
+    check_site *site = check_site_derive(instruction, wave->dispatch->view->dispatch->chip);
+    void *present = NULL;
+    if (atomic_compare_exchange_strong(&instruction->notes[note_index], &present, site))
+        return site;
+    free(site);
+    return present;
+}
+
+static void handle_event(check_wave *wave, check_event event)
+{
+    switch (event) {
+    case CHECK_EVENT_CACHE:
+        check_race_fence(wave);
+        /* fall through */
+    case CHECK_EVENT_MEMORY:
+        wave->time++;
+        check_wait_issue(wave);
+        break;
+    case CHECK_EVENT_WAIT:
+        check_wait_complete(wave);
+        break;
+    case CHECK_EVENT_ARRIVAL:
+        check_barrier_arrive(wave);
+        check_race_arrive(wave);
+        break;
+    case CHECK_EVENT_CALL:
+        check_calls_enter(wave);
+        break;
+    default:
+        check_calls_jump(wave);
+    }
+}
+
+__attribute__((noinline)) static void examine(check_wave *wave, emu_instruction *instruction,
+                                              check_site *site)
+{
+    if (wave->race.unfinished)
+        check_race_finish_access(wave);
+    wave->instruction = instruction;
+    wave->site = site = site ? site : derive_site(wave, instruction);
+    if (check_site_may_touch(site, &wave->wait.awaited))
+        check_wait_uses(wave);
+    if (wave->dispatch->follows_values && check_site_may_touch(site, &wave->uninitialised.tainted))
+        check_uninitialised_instruction(wave);
+    wave->uninitialised.first_vectors_written |= site->first_vectors_written;
+    if (site->event)
+        handle_event(wave, site->event);
+}
+
+/* Most instructions are arithmetic on registers that have arrived and are defined, and end here. */
+static void before_instruction(void *state, emu_wave *engine, emu_instruction *instruction)
+{
+    (void)engine;
+    check_wave *wave = state;
+    check_site *site = atomic_load_explicit(&instruction->notes[note_index], memory_order_acquire);
+    if (!site || (site->event | wave->race.unfinished | check_site_may_touch(site, &wave->wait.awaited) |
+                  check_site_may_touch(site, &wave->uninitialised.tainted)))
+        examine(wave, instruction, site);
+    else
+        wave->uninitialised.first_vectors_written |= site->first_vectors_written;
+}
+
+static void examine_part(check_wave *wave, const check_access *part)
+{
+    if (wave->dispatch->follows_values)
+        check_uninitialised_access(wave, part);
+    if (part->space == EMU_SPACE_LOCAL ? wave->dispatch->follows_local
+                                       : part->space == EMU_SPACE_GLOBAL && check_wants(wave, CHECK_RACE))
+        check_race_access(wave, part);
+}
+
+static void on_access(void *state, emu_wave *engine, emu_access *access)
+{
+    (void)engine;
+    check_wave *wave = state;
+    if (access->instruction->unit == EMU_UNIT_FLAT_MEMORY)
+        check_wait_flat_access(wave, access->space);
+    check_access part;
+    for (uint64_t lanes = access->lanes; check_bounds_next_part(wave, access, &lanes, &part);)
+        examine_part(wave, &part);
+}
+
+__attribute__((constructor)) static void register_checkers(void)
+{
+    static const emu_observer observer = {
+        .begin_dispatch = begin_dispatch,
+        .end_dispatch = end_dispatch,
+        .begin_workgroup = begin_workgroup,
+        .end_workgroup = end_workgroup,
+        .begin_wave = begin_wave,
+        .end_wave = end_wave,
+        .before_instruction = before_instruction,
+        .access = on_access,
+        .barrier_released = barrier_released,
+    };
+    note_index = emu_observer_register(&observer);
+}

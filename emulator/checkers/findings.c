@@ -1,0 +1,256 @@
+#include "emulator/checkers/state.h"
+#include "emulator/process.h"
+#include "emulator/report.h"
+#include "emulator/runtime/source_lines.h"
+#include "emulator/settings.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_MESSAGE 4096
+
+/* A finding as it was first reported. Repeats are sent with the same members, so that readers add them up. */
+typedef struct known_finding {
+    char *identity;
+    char *members; /* the start of its record */
+    char *message;
+    struct known_finding *next;
+} known_finding;
+
+struct check_tally {
+    check_kind kind;
+    uint64_t pc, calls, detail;
+    uint64_t unreported;
+    const known_finding *finding;
+    check_tally *next;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static known_finding *known;
+
+EMU_AFTER_FORK(forget_findings)
+{
+    pthread_mutex_init(&lock, NULL);
+    known = NULL;
+}
+
+void check_calls_enter(check_wave *wave)
+{
+    if (wave->calls.depth < CHECK_MAX_CALLS)
+        wave->calls.sites[wave->calls.depth] = wave->instruction->pc;
+    wave->calls.depth++;
+}
+
+/* A long branch and a tail call are jumps too, but only a return goes to the instruction after the call. */
+void check_calls_jump(check_wave *wave)
+{
+    check_calls *calls = &wave->calls;
+    if (!calls->depth || !wave->instruction->use_count)
+        return;
+    uint32_t target = emu_wave_scalar(wave->engine, wave->instruction->uses[0].first);
+    if (calls->depth > CHECK_MAX_CALLS || target == (uint32_t)(calls->sites[calls->depth - 1] + 4))
+        calls->depth--;
+}
+
+uint64_t check_calls_hash(const check_calls *calls)
+{
+    uint64_t hash = 0;
+    for (unsigned i = 0; calls && i < check_min(calls->depth, CHECK_MAX_CALLS); i++)
+        hash = (hash + calls->sites[i]) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash;
+}
+
+check_place check_earlier(const check_wave *wave, const emu_instruction *instruction, unsigned lane)
+{
+    return (check_place){instruction, NULL, wave->group->view->index, wave->index, lane};
+}
+
+check_place check_here(const check_wave *wave, unsigned lane)
+{
+    check_place place = check_earlier(wave, wave->instruction, lane);
+    place.calls = &wave->calls;
+    return place;
+}
+
+static void find_work_item(const check_dispatch *dispatch, const check_place *place, uint32_t id[3])
+{
+    const emu_dispatch_view *view = dispatch->view;
+    uint64_t group = place->group, item = place->wave * view->lanes + place->lane;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        uint32_t full = view->dispatch->workgroup[axis], first = group % view->groups[axis] * full;
+        uint32_t size = check_min(full, view->dispatch->grid[axis] - first);
+        id[axis] = first + item % size;
+        item /= size;
+        group /= view->groups[axis];
+    }
+}
+
+/* The innermost line that the user wrote. Without any, the file is empty and the line 0. */
+static emu_source_line find_line(const check_place *place)
+{
+    emu_source_line innermost = {0}, outer;
+    if (!emu_code_find_line(place->instruction->pc, &innermost))
+        innermost = (emu_source_line){0};
+    else if (!emu_source_is_built_in(innermost.file))
+        return innermost;
+    for (unsigned i = place->calls ? check_min(place->calls->depth, CHECK_MAX_CALLS) : 0; i-- > 0;)
+        if (emu_code_find_line(place->calls->sites[i], &outer) && !emu_source_is_built_in(outer.file))
+            return outer;
+    return innermost;
+}
+
+check_text check_format(const char *format, ...)
+{
+    check_text result;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+static check_text position_text(const check_place *place)
+{
+    emu_source_line source = find_line(place);
+    emu_symbol function;
+    uint64_t pc = place->instruction->pc;
+    if (source.line)
+        return check_format("%s:%u", source.file, source.line);
+    if (emu_code_find_function(pc, &function))
+        return check_format("%s+0x%" PRIx64, function.name, pc - function.address);
+    return check_format("0x%" PRIx64, pc);
+}
+
+check_text check_place_text(const check_dispatch *dispatch, const check_place *place)
+{
+    uint32_t id[3];
+    find_work_item(dispatch, place, id);
+    return check_format("%s, work-item (%u, %u, %u), `%s`", position_text(place).text, id[0], id[1], id[2],
+                        place->instruction->text);
+}
+
+check_tally *check_count(check_dispatch *dispatch, check_kind kind, const check_place *place, uint64_t detail,
+                         unsigned occurrences)
+{
+    if (!(dispatch->kinds >> kind & 1))
+        return NULL;
+    uint64_t pc = place->instruction->pc, calls = check_calls_hash(place->calls);
+    EMU_LOCK(&dispatch->lock);
+    check_tally **slot = &dispatch->tallies.slots[(pc + detail) / 4 % CHECK_TALLY_SLOTS];
+    for (check_tally *tally = *slot; tally; tally = tally->next)
+        if (tally->pc == pc && tally->detail == detail && tally->kind == kind && tally->calls == calls) {
+            tally->unreported += occurrences;
+            return NULL;
+        }
+    check_tally *tally = check_allocate_zeroed(sizeof *tally);
+    *tally = (check_tally){kind, pc, calls, detail, occurrences, NULL, *slot};
+    return *slot = tally;
+}
+
+static char *copy_text(const char *text)
+{
+    return strcpy(check_allocate_zeroed(strlen(text) + 1), text);
+}
+
+static void add_place(emu_record *record, const check_dispatch *dispatch, const check_place *place,
+                      const char *prefix)
+{
+    emu_source_line source = find_line(place);
+    uint32_t id[3];
+    find_work_item(dispatch, place, id);
+    emu_record_text(record, check_format("%sfile", prefix).text, source.file);
+    emu_record_number(record, check_format("%sline", prefix).text, source.line);
+    emu_record_text(record, check_format("%sinstruction", prefix).text, place->instruction->text);
+    emu_record_triple(record, check_format("%swork_item", prefix).text, id);
+}
+
+static char *write_members(const check_dispatch *dispatch, check_kind kind, const check_finding *finding)
+{
+    emu_record record;
+    emu_record_begin(&record, HT_EMU_RECORD_FINDING);
+    emu_record_text(&record, "kind", check_kind_name(kind));
+    emu_record_text(&record, "kernel", dispatch->kernel.name);
+    add_place(&record, dispatch, &finding->place, "");
+    if (finding->other)
+        add_place(&record, dispatch, finding->other, "other_");
+    if (finding->buffer) {
+        emu_record_text(&record, "buffer", finding->buffer);
+        emu_record_signed(&record, "offset", finding->offset);
+    }
+    return copy_text(record.json);
+}
+
+static void send_record(const known_finding *finding, uint64_t count)
+{
+    emu_record record;
+    record.length = stpcpy(record.json, finding->members) - record.json;
+    emu_record_number(&record, "count", count);
+    emu_record_send(&record, "%s", finding->message);
+}
+
+/* Of two places that are alike, the one further down in the source comes first, whichever ran first. */
+static check_finding in_source_order(const check_finding *finding)
+{
+    check_finding ordered = *finding;
+    if (!finding->symmetric)
+        return ordered;
+    unsigned line = find_line(&finding->place).line, other_line = find_line(finding->other).line;
+    if (line != other_line ? line < other_line
+                           : finding->place.instruction->pc < finding->other->instruction->pc) {
+        ordered.place = *finding->other;
+        ordered.other = &finding->place;
+    }
+    return ordered;
+}
+
+/* A buffer without a name has another address each time that it is allocated. */
+static check_text identity_of(const check_dispatch *dispatch, check_kind kind, const check_finding *finding)
+{
+    const char *buffer = finding->buffer && !check_starts_with(finding->buffer, "0x") ? finding->buffer : "";
+    return check_format("%d %.64s %.512s %s %s", kind, buffer, dispatch->kernel.name,
+                        position_text(&finding->place).text,
+                        finding->symmetric ? position_text(finding->other).text : "");
+}
+
+void check_report(check_dispatch *dispatch, check_tally *tally, const check_finding *finding,
+                  const char *format, ...)
+{
+    check_finding ordered = in_source_order(finding);
+    check_text identity = identity_of(dispatch, tally->kind, &ordered);
+    EMU_LOCK(&lock);
+    for (tally->finding = known; tally->finding; tally->finding = tally->finding->next)
+        if (strcmp(tally->finding->identity, identity.text) == 0)
+            return;
+
+    char message[MAX_MESSAGE];
+    int length = snprintf(message, sizeof message, "%s: %s: kernel %s: ", position_text(&ordered.place).text,
+                          check_kind_name(tally->kind), dispatch->kernel.name);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message + length, sizeof message - length, format, arguments);
+    va_end(arguments);
+
+    known_finding *fresh = check_allocate_zeroed(sizeof *fresh);
+    *fresh = (known_finding){copy_text(identity.text), write_members(dispatch, tally->kind, &ordered),
+                             copy_text(message), known};
+    tally->finding = known = fresh;
+    /* At once, since the kernel may go on to hang. */
+    send_record(fresh, 1);
+    pthread_mutex_lock(&dispatch->lock);
+    tally->unreported--;
+    pthread_mutex_unlock(&dispatch->lock);
+}
+
+void check_tallies_finish(check_tally_table *table)
+{
+    for (unsigned i = 0; i < CHECK_TALLY_SLOTS; i++)
+        for (check_tally *tally; (tally = table->slots[i]); free(tally)) {
+            table->slots[i] = tally->next;
+            /* Without a report file there is nobody to add the counts. */
+            if (tally->unreported && emu_settings_get()->report)
+                send_record(tally->finding, tally->unreported);
+        }
+}

@@ -1,0 +1,74 @@
+/* Says where something happened, folds repeats, and writes the records. */
+#ifndef EMULATOR_CHECKERS_FINDINGS_H
+#define EMULATOR_CHECKERS_FINDINGS_H
+
+#include "emulator/checkers/basics.h"
+#include "emulator/runtime/code_objects.h"
+
+#include <hsatest/error.h>
+
+#define CHECK_MAX_CALLS 16
+#define CHECK_TALLY_SLOTS 64
+
+/* The calls that a wave is in, so that a library function's instruction gets its caller's line. */
+typedef struct check_calls {
+    unsigned depth; /* calls beyond the array are only counted */
+    uint64_t sites[CHECK_MAX_CALLS];
+} check_calls;
+
+void check_calls_enter(check_wave *wave);
+void check_calls_jump(check_wave *wave);
+/* Equal for equal chains of calls, and 0 for none. */
+uint64_t check_calls_hash(const check_calls *calls);
+
+/* One work-item at one instruction. */
+typedef struct check_place {
+    const emu_instruction *instruction;
+    const check_calls *calls; /* or NULL */
+    uint64_t group;
+    unsigned wave;
+    unsigned lane;
+} check_place;
+
+check_place check_here(const check_wave *wave, unsigned lane);
+/* The same work-item at an earlier instruction. */
+check_place check_earlier(const check_wave *wave, const emu_instruction *instruction, unsigned lane);
+
+typedef struct check_text {
+    char text[1536];
+} check_text;
+
+/* "scale.cl:12, work-item (64, 0, 0), `global_load_dword v0, v[0:1], off`" */
+check_text check_place_text(const check_dispatch *dispatch, const check_place *place);
+check_text check_format(const char *format, ...) HT_PRINTF(1);
+
+typedef struct check_tally check_tally;
+
+typedef struct check_tally_table {
+    check_tally *slots[CHECK_TALLY_SLOTS];
+} check_tally_table;
+
+/*
+ * Counts occurrences of the fault that the kind, the place's instruction and `detail` identify. The first
+ * time in a dispatch it returns a tally, which the caller must pass to check_report. Otherwise it returns
+ * NULL.
+ */
+check_tally *check_count(check_dispatch *dispatch, check_kind kind, const check_place *place, uint64_t detail,
+                         unsigned occurrences);
+
+typedef struct check_finding {
+    check_place place;
+    const check_place *other; /* the second access of a race, the load behind a value, or NULL */
+    bool symmetric;           /* with the two places swapped it is the same finding */
+    const char *buffer;       /* or NULL */
+    int64_t offset;
+} check_finding;
+
+/* Findings of one kind on one source line and buffer are folded, also across dispatches. */
+void check_report(check_dispatch *dispatch, check_tally *tally, const check_finding *finding,
+                  const char *format, ...) HT_PRINTF(4);
+
+/* Reports the counts that are outstanding, and empties the table. */
+void check_tallies_finish(check_tally_table *table);
+
+#endif

@@ -1,0 +1,145 @@
+#include "emulator/checkers/footprint.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+/* A bit for each lane whose address follows on from the previous lane's, and for each where it is the same.
+ */
+typedef struct neighbours {
+    uint64_t adjacent, same;
+} neighbours;
+
+static neighbours compare_one_by_one(const uint64_t *addresses, unsigned count, unsigned size)
+{
+    neighbours found = {0};
+    for (unsigned lane = 1; lane < count; lane++) {
+        uint64_t distance = addresses[lane] - addresses[lane - 1];
+        found.adjacent |= (uint64_t)(distance == size) << lane;
+        found.same |= (uint64_t)(distance == 0) << lane;
+    }
+    return found;
+}
+
+#ifdef __x86_64__
+__attribute__((target("avx2"))) static inline neighbours compare_32(const uint64_t *addresses, unsigned size,
+                                                                    bool has_previous)
+{
+    neighbours found = {0};
+#pragma GCC unroll 8
+    for (unsigned lane = 0; lane < 32; lane += 4) {
+        __m256i own = _mm256_loadu_si256((const __m256i *)(addresses + lane));
+        __m256i previous = lane || has_previous ? _mm256_loadu_si256((const __m256i *)(addresses + lane - 1))
+                                                : _mm256_permute4x64_epi64(own, 0x90);
+        __m256i adjacent = _mm256_cmpeq_epi64(own, _mm256_add_epi64(previous, _mm256_set1_epi64x(size)));
+        __m256i same = _mm256_cmpeq_epi64(own, previous);
+        found.adjacent |= (uint64_t)_mm256_movemask_pd(_mm256_castsi256_pd(adjacent)) << lane;
+        found.same |= (uint64_t)_mm256_movemask_pd(_mm256_castsi256_pd(same)) << lane;
+    }
+    return found;
+}
+
+__attribute__((target("avx2"))) static neighbours compare_in_vectors(const uint64_t *addresses,
+                                                                     unsigned count, unsigned size)
+{
+    neighbours low = compare_32(addresses, size, false);
+    neighbours high = count > 32 ? compare_32(addresses + 32, size, true) : (neighbours){0};
+    return (neighbours){high.adjacent << 32 | low.adjacent, high.same << 32 | low.same};
+}
+#endif
+
+static neighbours compare_lanes(const uint64_t *addresses, uint64_t lanes, unsigned size)
+{
+    unsigned count = 64 - __builtin_clzll(lanes);
+#ifdef __x86_64__
+    if (count > 4 && __builtin_cpu_supports("avx2"))
+        return compare_in_vectors(addresses, count, size);
+#endif
+    return compare_one_by_one(addresses, count, size);
+}
+
+/* Adds lanes that lie end to end. Returns the place after its last piece. */
+static check_piece *add_run(check_piece *piece, uint64_t address, unsigned lane, unsigned count,
+                            unsigned size)
+{
+    int start = address % CHECK_LINE_BYTES;
+    unsigned end = start + count * size, lanes_in_line = 0;
+    uint64_t line = address / CHECK_LINE_BYTES, bytes = UINT64_MAX << start;
+    check_lane_map map = {lane, 1, start, size};
+    if (count > 1)
+        lanes_in_line = size == 12 ? 5 : CHECK_LINE_BYTES >> __builtin_ctz(size);
+    for (; end > CHECK_LINE_BYTES; end -= CHECK_LINE_BYTES, bytes = UINT64_MAX) {
+        *piece++ = (check_piece){line++, bytes, map};
+        map.lane += lanes_in_line;
+        map.start += lanes_in_line * size - CHECK_LINE_BYTES;
+    }
+    *piece = (check_piece){line, bytes & check_low_bits(end), map};
+    return piece + 1;
+}
+
+/* Adds lanes that stand alone, for as long as they go through one line in equal strides. Returns the rest. */
+static uint64_t add_strided(check_footprint *footprint, check_piece *piece, const uint64_t *addresses,
+                            uint64_t lanes, unsigned size)
+{
+    unsigned lane = __builtin_ctzll(lanes);
+    uint64_t address = addresses[lane], element = check_low_bits(size), start = address % CHECK_LINE_BYTES;
+    uint64_t base = address - start, bytes = element << start, last = address;
+    unsigned step = 1;
+    int64_t stride = size;
+    lanes &= lanes - 1;
+    if (lanes && addresses[__builtin_ctzll(lanes)] - base <= CHECK_LINE_BYTES - size) {
+        step = __builtin_ctzll(lanes) - lane;
+        stride = addresses[lane + step] - address;
+        for (unsigned next = lane + step; lanes && (unsigned)__builtin_ctzll(lanes) == next; next += step) {
+            uint64_t offset = last + stride - base;
+            if (addresses[next] != last + stride || offset > CHECK_LINE_BYTES - size ||
+                bytes & element << offset)
+                break;
+            bytes |= element << offset;
+            last += stride;
+            lanes &= lanes - 1;
+        }
+    }
+    *piece = (check_piece){
+        base / CHECK_LINE_BYTES, bytes, {lane, step, start, last == address ? (int)size : stride}};
+    footprint->lowest = check_min(footprint->lowest, last);
+    footprint->highest = check_max(footprint->highest, last);
+    return lanes;
+}
+
+void check_footprint_measure(check_footprint *footprint, const uint64_t *addresses, uint64_t lanes,
+                             unsigned size)
+{
+    neighbours found = compare_lanes(addresses, lanes, size);
+    uint64_t same = found.same & lanes & lanes << 1, distinct = lanes & ~same;
+    uint64_t adjacent = found.adjacent & distinct & distinct << 1, starts = distinct & ~adjacent;
+    uint64_t alone = starts & ~(adjacent >> 1);
+    footprint->shared = same;
+    footprint->lowest = UINT64_MAX;
+    footprint->highest = 0;
+
+    check_piece *piece = footprint->pieces;
+    while (starts) {
+        unsigned lane = __builtin_ctzll(starts), count = 1 + __builtin_ctzll(~(adjacent >> lane >> 1));
+        uint64_t first = addresses[lane], last = addresses[lane + count - 1];
+        footprint->lowest = check_min(footprint->lowest, check_min(first, last));
+        footprint->highest = check_max(footprint->highest, check_max(first, last));
+        if (count == 1 && first % CHECK_LINE_BYTES + size <= CHECK_LINE_BYTES) {
+            uint64_t candidates = starts & alone;
+            starts = (starts & ~alone) | add_strided(footprint, piece++, addresses, candidates, size);
+        } else {
+            piece = add_run(piece, first, lane, count, size);
+            starts &= starts - 1;
+        }
+    }
+    footprint->count = piece - footprint->pieces;
+}
+
+unsigned check_lane_at(check_lane_map map, unsigned byte)
+{
+    int distance = (int)byte - map.start;
+    int strides = map.stride > 0 ? (distance - (distance < 0 ? map.stride - 1 : 0)) / map.stride
+                  : distance < 0 ? (distance + map.stride + 1) / map.stride
+                                 : 0;
+    return (uint8_t)(map.lane + strides * map.step);
+}

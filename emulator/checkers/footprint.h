@@ -1,0 +1,52 @@
+/*
+ * The bytes that a wave's access touches, as masks over lines of 64 bytes. Checkers work on these, so their
+ * cost goes by lines and not by lanes, and they are exact to the byte.
+ */
+#ifndef EMULATOR_CHECKERS_FOOTPRINT_H
+#define EMULATOR_CHECKERS_FOOTPRINT_H
+
+#include "emulator/checkers/basics.h"
+
+#define CHECK_LINE_BYTES 64
+
+/* Which lane touched which byte of a line: lane + n * step starts at byte start + n * stride. */
+typedef struct check_lane_map {
+    uint8_t lane;
+    uint8_t step;
+    int8_t start;
+    int8_t stride;
+} check_lane_map;
+
+typedef struct check_piece {
+    uint64_t line; /* its address, divided by CHECK_LINE_BYTES */
+    uint64_t bytes;
+    check_lane_map lanes;
+} check_piece;
+
+typedef struct check_footprint {
+    uint64_t lowest, highest; /* of the addresses at which lanes start */
+    bool shared;              /* neighbouring lanes have the same address */
+    unsigned count;
+    check_piece pieces[2 * CHECK_MAX_LANES];
+} check_footprint;
+
+typedef struct check_region check_region;
+
+/* Those lanes of an access that lie in one piece of memory, within its bounds. */
+typedef struct check_access {
+    const emu_access *whole;
+    emu_access_kind kind;
+    emu_space space;
+    check_region *region; /* in global memory */
+    uint64_t lanes;
+    unsigned size;
+    check_footprint footprint;
+} check_access;
+
+/* `lanes` is not empty, and `size` is at most a line. */
+void check_footprint_measure(check_footprint *footprint, const uint64_t *addresses, uint64_t lanes,
+                             unsigned size);
+
+unsigned check_lane_at(check_lane_map map, unsigned byte);
+
+#endif

@@ -1,0 +1,91 @@
+/* The earlier accesses of a dispatch to each line of memory, as far as a later one may race with them. */
+#ifndef EMULATOR_CHECKERS_RACE_HISTORY_H
+#define EMULATOR_CHECKERS_RACE_HISTORY_H
+
+#include "emulator/checkers/footprint.h"
+
+#define CHECK_BLOCK_LINES 64
+
+/* One wave's access to one line. Later accesses take over its bytes, and with the last it goes. */
+typedef struct check_entry {
+    uint64_t bytes;
+    struct check_entry *next;
+    uint32_t group;
+    uint32_t phase; /* how many barriers the wave had reached */
+    uint32_t time;
+    int32_t pc; /* from the kernel's entry */
+    check_lane_map lanes;
+    uint8_t wave;
+    uint8_t depth; /* how many entries there are from here on; kept up in the first */
+    /* The rest but `intent` is for a store that turns out to be a flag, and so releases what came before. */
+    uint8_t unfenced; /* how much of the wave's time before it was not yet complete */
+    unsigned intent : 4;
+    bool phase_fenced : 1; /* all that the wave did before its last barrier was complete */
+    bool informed : 1;     /* the wave had synchronised with others */
+    bool observed : 1;     /* another wave has read it as a flag */
+} check_entry;
+
+/* The masks are changed under the block's lock, and read without it. */
+typedef struct check_line {
+    _Atomic uint64_t read, written;
+    /* Further reads, or where `written` is set further atomics, would add nothing that a race needs. */
+    _Atomic uint64_t settled;
+    check_entry *entries;
+} check_line;
+
+typedef struct check_block {
+    check_line lines[CHECK_BLOCK_LINES];
+    atomic_bool locked;
+} check_block;
+
+/* One thread's memory for entries and blocks. It all goes at the end of the dispatch. */
+typedef struct check_pool {
+    struct check_chunk *chunks;
+    char *next, *end;
+    size_t taken;
+    check_entry *free_entries;
+} check_pool;
+
+void *check_pool_take(check_pool *pool, size_t size);
+void check_pool_free(check_pool *pool);
+
+check_block *check_block_create(check_pool *pool, check_region *region, uint64_t line);
+void check_block_await(check_block *block);
+
+static inline void check_block_lock(check_block *block)
+{
+    while (atomic_exchange_explicit(&block->locked, true, memory_order_acquire))
+        check_block_await(block);
+}
+
+static inline void check_block_unlock(check_block *block)
+{
+    atomic_store_explicit(&block->locked, false, memory_order_release);
+}
+
+static inline void check_entry_free(check_pool *pool, check_entry *entry)
+{
+    entry->next = pool->free_entries;
+    pool->free_entries = entry;
+}
+
+static inline check_entry *check_entry_take(check_pool *pool)
+{
+    check_entry *entry = pool->free_entries;
+    if (!entry)
+        return check_pool_take(pool, sizeof *entry);
+    pool->free_entries = entry->next;
+    return entry;
+}
+
+static inline uint64_t check_mask_get(const _Atomic uint64_t *mask)
+{
+    return atomic_load_explicit(mask, memory_order_relaxed);
+}
+
+static inline void check_mask_change(_Atomic uint64_t *mask, uint64_t cleared, uint64_t set)
+{
+    atomic_store_explicit(mask, (check_mask_get(mask) & ~cleared) | set, memory_order_relaxed);
+}
+
+#endif

@@ -1,0 +1,338 @@
+/* Compares each access with the history of its lines, and adds it there. */
+#include "emulator/checkers/race/conflict.h"
+#include "emulator/checkers/state.h"
+
+#include <string.h>
+
+/*
+ * An access that finds its line full is compared but not kept. Lines get shorter once a thread's history is
+ * large, which holds it to seven times the memory that it describes.
+ */
+#define GENEROUS_DEPTH 160
+#define THRIFTY_DEPTH 10
+#define GENEROUS_POOL_BYTES (4 << 20)
+
+/* After this many reads by a thread, a buffer that nobody has written keeps only each byte's first reader. */
+#define CAREFUL_READS 4096
+
+/* An access on its way through the history. */
+typedef struct visit {
+    check_wave *wave;
+    const check_access *access;
+    check_entry entry;
+    bool first_is_enough;
+    unsigned depth_limit;
+
+    uint64_t block_index; /* of `block`, in global memory */
+    check_block *block;
+    bool locked;
+} visit;
+
+static void leave_block(visit *state)
+{
+    if (state->locked)
+        check_block_unlock(state->block);
+    state->locked = false;
+}
+
+static check_block *find_block(check_wave *wave, check_region *region, uint64_t line)
+{
+    check_block *_Atomic *blocks = atomic_load_explicit(&region->history, memory_order_acquire);
+    uint64_t index = line / CHECK_BLOCK_LINES - region->start / (CHECK_BLOCK_LINES * CHECK_LINE_BYTES);
+    check_block *block = blocks ? atomic_load_explicit(&blocks[index], memory_order_acquire) : NULL;
+    return block ? block : check_block_create(&wave->thread->race.pool, region, line);
+}
+
+static inline check_line *find_line(visit *state, uint64_t line)
+{
+    if (!state->access->region)
+        return &state->wave->group->race.lines[line];
+    if (!state->block || line / CHECK_BLOCK_LINES != state->block_index) {
+        leave_block(state);
+        state->block = find_block(state->wave, state->access->region, line);
+        state->block_index = line / CHECK_BLOCK_LINES;
+    }
+    return &state->block->lines[line % CHECK_BLOCK_LINES];
+}
+
+static void lock_line(visit *state)
+{
+    if (state->block && !state->locked) {
+        check_block_lock(state->block);
+        state->locked = true;
+    }
+}
+
+static bool marks_atomic_stores(const visit *state, const check_entry *earlier)
+{
+    const emu_chip *chip = state->wave->dispatch->view->dispatch->chip;
+    const emu_instruction *store =
+        state->entry.intent == CHECK_INTENT_WRITE
+            ? state->wave->instruction
+            : emu_wave_instruction_at(state->wave->engine, state->wave->dispatch->view->entry + earlier->pc);
+    /* At the scope of a workgroup, not even these GPUs do. */
+    return (chip->family >= EMU_GFX12 || check_needs_write_back(chip)) &&
+           earlier->group != state->entry.group && !store->coherent;
+}
+
+static void treat_as_flag(visit *state, check_entry *store)
+{
+    if (store->intent != CHECK_INTENT_WRITE)
+        return;
+    store->observed = true;
+    check_order_release(state->wave, store, state->access->space, check_variables_of(state->access));
+}
+
+/* What is left of a piece while it meets the line's entries. */
+typedef struct remainder {
+    uint64_t to_keep, settled;
+} remainder;
+
+/* Of two reads, or two atomics, one is enough unless they come from different workgroups. */
+static void meet_alike(const visit *state, check_entry *earlier, check_order order, remainder *rest)
+{
+    uint64_t common = earlier->bytes & rest->to_keep;
+    if (order == CHECK_ORDERED)
+        earlier->bytes &= ~common;
+    else if (earlier->group != state->entry.group)
+        rest->settled |= common;
+    else
+        rest->to_keep &= ~common;
+}
+
+static void meet(visit *state, const check_piece *piece, check_entry *earlier, remainder *rest)
+{
+    check_intent intent = state->entry.intent;
+    uint64_t address = piece->line * CHECK_LINE_BYTES + check_first_bit(piece->bytes & earlier->bytes);
+    check_order order =
+        check_order_of(state->wave, earlier, state->access->space, address, intent == CHECK_INTENT_READ);
+    bool is_atomic = check_intent_is_atomic(intent);
+    if (intent == CHECK_INTENT_READ ? earlier->intent == intent
+                                    : is_atomic && check_intent_is_atomic(earlier->intent)) {
+        meet_alike(state, earlier, order, rest);
+        return;
+    }
+    if (order != CHECK_ORDERED &&
+        (check_intents_conflict(earlier->intent, intent, false) ||
+         check_intents_conflict(earlier->intent, intent, marks_atomic_stores(state, earlier))))
+        check_conflict_found(state->wave, state->access, piece, earlier, order);
+    if (is_atomic)
+        treat_as_flag(state, earlier);
+    if (intent != CHECK_INTENT_READ)
+        earlier->bytes &= ~piece->bytes;
+}
+
+static remainder meet_all(visit *state, const check_piece *piece, check_line *line)
+{
+    remainder rest = {.to_keep = piece->bytes};
+    unsigned depth = 0;
+    for (check_entry **link = &line->entries, *earlier; (earlier = *link);) {
+        if (earlier->bytes & piece->bytes)
+            meet(state, piece, earlier, &rest);
+        if (earlier->bytes) {
+            link = &earlier->next;
+            depth++;
+        } else {
+            *link = earlier->next;
+            check_entry_free(&state->wave->thread->race.pool, earlier);
+        }
+    }
+    if (line->entries)
+        line->entries->depth = check_min(depth, UINT8_MAX);
+    return rest;
+}
+
+static inline void keep(visit *state, const check_piece *piece, check_line *line, uint64_t bytes)
+{
+    unsigned depth = line->entries ? line->entries->depth : 0;
+    if (!bytes || depth >= state->depth_limit)
+        return;
+    check_entry *entry = check_entry_take(&state->wave->thread->race.pool);
+    *entry = state->entry;
+    entry->bytes = bytes;
+    entry->lanes = piece->lanes;
+    entry->depth = depth + 1;
+    entry->next = line->entries;
+    line->entries = entry;
+}
+
+static void add_read(visit *state, const check_piece *piece, check_line *line)
+{
+    lock_line(state);
+    uint64_t written = check_mask_get(&line->written), settled = check_mask_get(&line->settled);
+    uint64_t bytes = piece->bytes & ~(settled & ~written);
+    remainder rest = {.to_keep = bytes};
+    if (bytes & (written | check_mask_get(&line->read)))
+        rest = meet_all(state, &(check_piece){piece->line, bytes, piece->lanes}, line);
+    keep(state, piece, line, rest.to_keep);
+    check_mask_change(&line->read, 0, bytes);
+    check_mask_change(&line->settled, bytes, (state->first_is_enough ? bytes : rest.settled) & ~written);
+}
+
+static void add_write(visit *state, const check_piece *piece, check_line *line)
+{
+    lock_line(state);
+    remainder rest = {.to_keep = piece->bytes};
+    if (piece->bytes & (check_mask_get(&line->written) | check_mask_get(&line->read)))
+        rest = meet_all(state, piece, line);
+    keep(state, piece, line, rest.to_keep);
+    bool settles = state->first_is_enough && check_intent_is_atomic(state->entry.intent);
+    check_mask_change(&line->settled, piece->bytes, settles ? piece->bytes : rest.settled);
+    check_mask_change(&line->read, piece->bytes, 0);
+    check_mask_change(&line->written, 0, piece->bytes);
+}
+
+static void add_pieces(visit *state)
+{
+    const check_footprint *footprint = &state->access->footprint;
+    const check_piece *end = footprint->pieces + footprint->count;
+    check_intent intent = state->entry.intent;
+    for (const check_piece *piece = footprint->pieces; piece < end; piece++) {
+        check_line *line = find_line(state, piece->line);
+        uint64_t settled = check_mask_get(&line->settled), written = check_mask_get(&line->written);
+        if (intent != CHECK_INTENT_READ) {
+            if (intent == CHECK_INTENT_WRITE || piece->bytes & ~(settled & written))
+                add_write(state, piece, line);
+        } else if (piece->bytes & ~(settled & ~written)) {
+            add_read(state, piece, line);
+        }
+    }
+}
+
+static void look_for_lost_update(visit *state, unsigned lane)
+{
+    uint64_t address = state->access->whole->addresses[lane];
+    const check_line *line = find_line(state, address / CHECK_LINE_BYTES);
+    lock_line(state);
+    const check_entry *own = &state->entry;
+    for (const check_entry *entry = line->entries; entry; entry = entry->next)
+        if (entry->bytes >> address % CHECK_LINE_BYTES & 1 && entry->intent == CHECK_INTENT_READ &&
+            entry->group == own->group && entry->wave == own->wave && entry->phase == own->phase)
+            check_conflict_lost_update(state->wave, state->access, lane, entry);
+}
+
+static void begin_write(visit *state)
+{
+    check_wave *wave = state->wave;
+    const check_access *access = state->access;
+    check_order_stamp(wave, access->space, &state->entry);
+    if (access->region && !atomic_load_explicit(&access->region->written, memory_order_relaxed))
+        access->region->written = true;
+    if (check_intent_is_atomic(state->entry.intent)) {
+        check_order_release(wave, &state->entry, access->space, check_variables_of(access));
+        return;
+    }
+
+    int repeating = check_conflict_among_lanes(wave, access);
+    if (repeating >= 0)
+        look_for_lost_update(state, repeating);
+    /* It may be a flag, and to forget one would make ordered accesses look like a race. */
+    if (access->footprint.lowest == access->footprint.highest && !state->entry.unfenced)
+        state->depth_limit = GENEROUS_DEPTH;
+    if (access->region) {
+        atomic_store_explicit(&wave->thread->race.storing, check_actor(state->entry.group, wave->index),
+                              memory_order_relaxed);
+        wave->race.unfinished = true;
+    }
+}
+
+/* What an atomic read tells the wave depends on the stores before it, so it is taken in once it has happened.
+ */
+static void watch(check_wave *wave, const check_access *access, bool only_glimpsing)
+{
+    if (wave->race.watching)
+        check_race_finish_access(wave);
+    memcpy(&wave->thread->race.watched, access,
+           offsetof(check_access, footprint.pieces) + access->footprint.count * sizeof(check_piece));
+    wave->race.unfinished = wave->race.watching = true;
+    wave->race.only_glimpsing = only_glimpsing;
+}
+
+static void find_flags(check_wave *wave, const check_access *access)
+{
+    visit state = {.wave = wave, .access = access};
+    const check_footprint *footprint = &access->footprint;
+    if (access->region && !access->region->written)
+        return;
+    for (const check_piece *piece = footprint->pieces; piece < footprint->pieces + footprint->count;
+         piece++) {
+        const check_line *line = find_line(&state, piece->line);
+        if (!(piece->bytes & line->written & ~line->settled))
+            continue;
+        lock_line(&state);
+        for (check_entry *entry = line->entries; entry; entry = entry->next)
+            if (entry->bytes & piece->bytes)
+                treat_as_flag(&state, entry);
+    }
+    leave_block(&state);
+}
+
+void check_race_finish_access(check_wave *wave)
+{
+    check_race_thread *thread = &wave->thread->race;
+    atomic_store_explicit(&thread->storing, 0, memory_order_release);
+    if (wave->race.watching) {
+        find_flags(wave, &thread->watched);
+        check_order_learn(wave, check_variables_of(&thread->watched), wave->race.only_glimpsing);
+    }
+    wave->race.unfinished = wave->race.watching = false;
+}
+
+static bool adds_nothing(const check_wave *wave, const check_access *access)
+{
+    for (unsigned dword = 0; dword * 4 < access->size; dword++) {
+        const uint32_t *operands = emu_wave_vector(wave->engine, access->whole->data + dword);
+        EACH_BIT(lane, access->lanes)
+            if (operands[lane])
+                return false;
+    }
+    return true;
+}
+
+/* Waves of a workgroup take turns, so in local memory the first reader always stands for the others. */
+static void choose_thoroughness(visit *state)
+{
+    check_race_thread *thread = &state->wave->thread->race;
+    const check_access *access = state->access;
+    check_race_group *group = &state->wave->group->race;
+    state->depth_limit =
+        !access->region || thread->pool.taken < GENEROUS_POOL_BYTES ? GENEROUS_DEPTH : THRIFTY_DEPTH;
+    if (access->region) {
+        state->first_is_enough = state->entry.intent == CHECK_INTENT_READ &&
+                                 ++thread->reads > CAREFUL_READS &&
+                                 !atomic_load_explicit(&access->region->written, memory_order_relaxed);
+        return;
+    }
+    state->first_is_enough = true;
+    group->first_line = check_min(group->first_line, access->footprint.lowest / CHECK_LINE_BYTES);
+    group->end_line =
+        check_max(group->end_line, (access->footprint.highest + access->size - 1) / CHECK_LINE_BYTES + 1);
+}
+
+void check_race_access(check_wave *wave, const check_access *access)
+{
+    check_intent intent = check_intent_of(wave, access->kind);
+    bool returns = access->whole->result != EMU_REG_DISCARD;
+    if (intent == CHECK_INTENT_ADDITION && returns && adds_nothing(wave, access))
+        intent = CHECK_INTENT_SPIN;
+    if (intent != CHECK_INTENT_READ && returns)
+        watch(wave, access, intent == CHECK_INTENT_GLIMPSE);
+    if (intent == CHECK_INTENT_GLIMPSE || intent == CHECK_INTENT_SPIN)
+        return;
+
+    visit state = {
+        .wave = wave,
+        .access = access,
+        .entry = {.group = wave->group->view->index,
+                  .phase = wave->race.phase,
+                  .time = wave->time,
+                  .pc = (int32_t)(wave->instruction->pc - wave->dispatch->view->entry),
+                  .wave = wave->index,
+                  .intent = intent},
+    };
+    choose_thoroughness(&state);
+    if (intent != CHECK_INTENT_READ)
+        begin_write(&state);
+    add_pieces(&state);
+    leave_block(&state);
+}

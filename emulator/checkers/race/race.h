@@ -1,0 +1,58 @@
+/* Finds accesses of one dispatch that conflict and that nothing orders, in local and in global memory. */
+#ifndef EMULATOR_CHECKERS_RACE_RACE_H
+#define EMULATOR_CHECKERS_RACE_RACE_H
+
+#include "emulator/checkers/race/order.h"
+
+#define CHECK_LOCAL_LINES 1024
+
+typedef struct check_race_dispatch {
+    void *_Atomic releases;
+    _Atomic uint64_t implied[64]; /* for each variable, those that its releasers knew */
+} check_race_dispatch;
+
+typedef struct check_race_thread {
+    check_pool pool;
+    uint64_t reads;
+    /* The wave whose store is in the history but perhaps not yet in memory, as check_actor gives it; or 0. */
+    _Atomic uint64_t storing;
+    check_access watched; /* an atomic read that is about to happen */
+} check_race_thread;
+
+typedef struct check_race_group {
+    uint32_t phase; /* barriers released */
+    check_knowledge knowledge;
+    uint32_t done_before[CHECK_MAX_WAVES]; /* each wave's local stores, at the last barrier */
+
+    /* The same for the next barrier. */
+    check_knowledge arriving;
+    uint32_t arriving_done_before[CHECK_MAX_WAVES];
+    bool stores_in_flight;
+
+    unsigned first_line, end_line; /* all others are empty */
+    check_line lines[CHECK_LOCAL_LINES];
+} check_race_group;
+
+typedef struct check_race_wave {
+    bool unfinished; /* check_race_finish_access is due after the instruction at hand */
+    bool watching, only_glimpsing;
+    uint32_t phase;
+    uint32_t last_arrival;
+    uint32_t unwritten_from; /* the time of the first store that still needs a write-back */
+    check_knowledge knowledge;
+} check_race_wave;
+
+void check_race_begin_group(check_group *group);
+void check_race_begin_wave(check_wave *wave);
+void check_race_access(check_wave *wave, const check_access *access);
+void check_race_finish_access(check_wave *wave);
+void check_race_fence(check_wave *wave);
+void check_race_arrive(check_wave *wave);
+void check_race_barrier_released(check_group *group);
+
+static inline uint64_t check_actor(uint32_t group, unsigned wave)
+{
+    return (uint64_t)group * CHECK_MAX_WAVES + wave + 1;
+}
+
+#endif

@@ -1,0 +1,70 @@
+/* The pieces of global memory that a dispatch has touched. */
+#ifndef EMULATOR_CHECKERS_REGIONS_H
+#define EMULATOR_CHECKERS_REGIONS_H
+
+#include "emulator/checkers/findings.h"
+#include "emulator/checkers/footprint.h"
+#include "emulator/range_table.h"
+#include "emulator/runtime/allocations.h"
+
+#define CHECK_REGION_SLOTS 128
+#define CHECK_RECENT_REGIONS 16
+
+typedef enum check_region_kind {
+    CHECK_REGION_BUFFER,
+    CHECK_REGION_VARIABLE,
+    CHECK_REGION_OTHER, /* the runtime's own memory, and constants without a name; its bounds mean nothing */
+} check_region_kind;
+
+typedef struct check_definedness check_definedness;
+
+struct check_region {
+    uint64_t start, size;
+    check_region_kind kind;
+    uint64_t serial;                /* of a buffer's allocation */
+    char name[64];                  /* an address if it has none */
+    check_definedness *definedness; /* NULL if all of it counts as written */
+    void *_Atomic history;          /* the race checker's; freed with free() */
+    atomic_bool written;
+    check_region *next;
+};
+
+typedef struct check_region_table {
+    emu_range_table ranges;
+    check_region *all; /* also those that have been replaced */
+} check_region_table;
+
+typedef struct check_region_cache {
+    uint64_t version; /* of the allocations */
+    struct check_region_slot {
+        uint64_t pc;
+        check_region *region;
+    } slots[CHECK_REGION_SLOTS];
+    check_region *recent[CHECK_RECENT_REGIONS];
+    unsigned replaced;
+} check_region_cache;
+
+/* Returns NULL if the kernel has no business at this address. */
+check_region *check_region_find(check_wave *wave, uint64_t address);
+
+/* The region that the instruction at hand last reached on this thread, or NULL. */
+check_region *check_region_of_site(check_wave *wave);
+
+/* The buffer or variable, live or not, that a stray address most likely belongs to. */
+bool check_region_nearest(check_wave *wave, uint64_t address, check_region *nearest, bool *freed);
+
+void check_regions_free(check_region_table *table);
+
+/* "`input`", or "the 400-byte buffer at 0x7f00" */
+check_text check_region_text(const check_region *region);
+
+/* A byte, as findings name it. `region` is NULL outside global memory. */
+typedef struct check_location {
+    const char *buffer;
+    int64_t offset;
+    check_text text; /* "offset 8 of `input`" */
+} check_location;
+
+check_location check_locate(emu_space space, const check_region *region, uint64_t address);
+
+#endif

@@ -1,0 +1,77 @@
+#include "emulator/checkers/state.h"
+
+#include <string.h>
+
+bool check_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+unsigned check_use_first(const check_wave *wave, const emu_register_use *use)
+{
+    if (!use->relative)
+        return use->first;
+    unsigned first = use->first + (emu_wave_scalar(wave->engine, EMU_REG_M0) & 0xff);
+    unsigned end = use->first < EMU_REG_V0 ? EMU_REG_VCC : use->first < EMU_REG_A0 ? EMU_REG_A0 : EMU_REG_END;
+    return first + use->count <= end ? first : use->first;
+}
+
+static void list_registers(check_site *site, const emu_instruction *instruction)
+{
+    check_registers touched = {0}, written = {0};
+    for (unsigned i = 0; i < instruction->use_count; i++) {
+        const emu_register_use *use = &instruction->uses[i];
+        site->indexes |= use->relative;
+        for (unsigned reg = use->first; reg < use->first + use->count && reg < EMU_REG_END; reg++) {
+            check_registers_add(&touched, reg);
+            if (use->role >= EMU_ROLE_WRITE && !use->relative)
+                check_registers_add(&written, reg);
+        }
+    }
+    site->first_vectors_written = written.words[EMU_REG_V0 / 64];
+
+    unsigned count = 0;
+    for (unsigned word = 0; word < EMU_REG_END / 64; word++) {
+        if (touched.words[word] && count < CHECK_SITE_WORDS) {
+            site->words[count] = word;
+            site->masks[count] = touched.words[word];
+        }
+        count += touched.words[word] != 0;
+    }
+    site->unlisted = site->indexes || count > CHECK_SITE_WORDS;
+}
+
+static check_event event_of(const emu_instruction *instruction)
+{
+    const char *name = instruction->operation[0];
+    switch (instruction->unit) {
+    case EMU_UNIT_SCALAR_MEMORY:
+    case EMU_UNIT_VECTOR_MEMORY:
+    case EMU_UNIT_FLAT_MEMORY:
+    case EMU_UNIT_LOCAL_MEMORY:
+        return CHECK_EVENT_MEMORY;
+    case EMU_UNIT_CACHE:
+        return CHECK_EVENT_CACHE;
+    case EMU_UNIT_WAIT:
+        return CHECK_EVENT_WAIT;
+    case EMU_UNIT_BARRIER:
+        return strstr(name, "wait") ? CHECK_EVENT_NONE : CHECK_EVENT_ARRIVAL;
+    case EMU_UNIT_BRANCH:
+        return strstr(name, "branch")  ? CHECK_EVENT_NONE
+               : strstr(name, "setpc") ? CHECK_EVENT_JUMP
+                                       : CHECK_EVENT_CALL;
+    default:
+        return CHECK_EVENT_NONE;
+    }
+}
+
+check_site *check_site_derive(const emu_instruction *instruction, const emu_chip *chip)
+{
+    check_site *site = check_allocate_zeroed(sizeof *site);
+    list_registers(site, instruction);
+    site->event = event_of(instruction);
+    site->counting = check_counting_of(instruction, chip->family);
+    for (unsigned part = 0; part < 2; part++)
+        site->rules[part] = check_rule_of(instruction, part);
+    return site;
+}

@@ -1,0 +1,49 @@
+/* What the checkers derive from an instruction, once. */
+#ifndef EMULATOR_CHECKERS_SITE_H
+#define EMULATOR_CHECKERS_SITE_H
+
+#include "emulator/checkers/race/intent.h"
+#include "emulator/checkers/uninitialised/rules.h"
+#include "emulator/checkers/wait.h"
+
+#define CHECK_SITE_WORDS 3
+
+typedef enum check_event {
+    CHECK_EVENT_NONE,
+    CHECK_EVENT_MEMORY,
+    CHECK_EVENT_CACHE,
+    CHECK_EVENT_WAIT,
+    CHECK_EVENT_ARRIVAL, /* at a barrier */
+    CHECK_EVENT_CALL,
+    CHECK_EVENT_JUMP, /* to an address in registers, which may be a return */
+} check_event;
+
+typedef struct check_site {
+    /* The registers that it touches, as words of a check_registers. */
+    uint64_t masks[CHECK_SITE_WORDS];
+    uint8_t words[CHECK_SITE_WORDS];
+    bool unlisted; /* it may touch others too */
+    bool indexes;  /* M0 chooses one of them */
+    uint8_t event;
+    uint64_t first_vectors_written; /* of v0 to v63 */
+
+    check_counting counting;
+    _Atomic uint8_t intent; /* a check_intent, found when it is first needed */
+    check_rule rules[2];
+} check_site;
+
+/* The result can be freed with free(). */
+check_site *check_site_derive(const emu_instruction *instruction, const emu_chip *chip);
+
+static inline bool check_site_may_touch(const check_site *site, const check_registers *set)
+{
+    return ((set->words[site->words[0]] & site->masks[0]) | (set->words[site->words[1]] & site->masks[1]) |
+            (set->words[site->words[2]] & site->masks[2]) | site->unlisted) != 0;
+}
+
+/* Where a use starts, once M0 has been added. Out of range, it is the register that is named. */
+unsigned check_use_first(const check_wave *wave, const emu_register_use *use);
+
+bool check_starts_with(const char *text, const char *start);
+
+#endif

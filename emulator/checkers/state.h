@@ -1,0 +1,72 @@
+/* All that the checkers know of a running dispatch. Each checker keeps its own part at each level. */
+#ifndef EMULATOR_CHECKERS_STATE_H
+#define EMULATOR_CHECKERS_STATE_H
+
+#include "emulator/checkers/barrier.h"
+#include "emulator/checkers/findings.h"
+#include "emulator/checkers/race/race.h"
+#include "emulator/checkers/regions.h"
+#include "emulator/checkers/site.h"
+#include "emulator/checkers/uninitialised/uninitialised.h"
+
+#include <pthread.h>
+
+struct check_dispatch {
+    const emu_dispatch_view *view;
+    uint64_t serial;
+    unsigned kinds;      /* a bit for each that is reported; none for a runtime's own kernels */
+    bool follows_values; /* whether registers' undefined bits are tracked */
+    bool follows_memory; /* and those of memory */
+    bool follows_local;  /* whether the history of local memory is kept */
+    unsigned waves_per_group;
+    emu_symbol kernel;
+
+    pthread_mutex_t lock; /* for the rest */
+    check_thread *_Atomic threads;
+    check_region_table regions;
+    check_tally_table tallies;
+    check_race_dispatch race;
+};
+
+struct check_thread {
+    check_dispatch *dispatch;
+    check_thread *next;
+    check_group *free_groups;
+    check_wave *free_waves;
+    check_region_cache regions;
+    check_race_thread race;
+};
+
+struct check_group {
+    check_thread *thread;
+    const emu_workgroup_view *view;
+    check_group *next_free;
+    check_barrier_group barrier;
+    check_race_group race;
+    check_uninitialised_group uninitialised;
+};
+
+struct check_wave {
+    emu_wave *engine;
+    check_dispatch *dispatch;
+    check_thread *thread;
+    check_group *group;
+    check_wave *next_free;
+    unsigned index;
+
+    emu_instruction *instruction; /* the one at hand */
+    check_site *site;
+    uint32_t time; /* counts memory instructions, from 1 */
+    check_calls calls;
+
+    check_race_wave race;
+    check_wait_wave wait;
+    check_uninitialised_wave uninitialised;
+};
+
+static inline bool check_wants(const check_wave *wave, check_kind kind)
+{
+    return wave->dispatch->kinds >> kind & 1;
+}
+
+#endif

@@ -1,0 +1,66 @@
+/* The undefined bits in a wave's registers, and where they came from. */
+#ifndef EMULATOR_CHECKERS_UNINITIALISED_TAINT_H
+#define EMULATOR_CHECKERS_UNINITIALISED_TAINT_H
+
+#include "emulator/checkers/state.h"
+
+#define CHECK_MAX_SUSPECTS 8
+
+/* The load that brought them in, as its first affected lane saw it. */
+typedef struct check_origin {
+    const emu_instruction *instruction;
+    const check_region *region;
+    uint64_t address;
+    uint8_t space;
+    uint8_t lane;
+    uint8_t excess_of; /* the size of a scalar load whose end is out of bounds; otherwise 0 */
+    bool in_registers; /* an element of a private array that the compiler keeps in registers */
+    bool computed;     /* they have been through arithmetic since */
+} check_origin;
+
+/* A store of undefined bytes that is padding if the work-item stores the bytes before them too. */
+typedef struct check_suspect {
+    check_store store;
+    check_origin origin;
+    unsigned lanes;
+} check_suspect;
+
+/* All of it is valid only for registers in the wave's set `tainted`. A scalar register is lane 0. */
+typedef struct check_taint {
+    uint64_t lanes[EMU_REG_END];
+    check_origin origins[EMU_REG_END];
+    check_suspect suspects[CHECK_MAX_SUSPECTS];
+    unsigned suspect_count;
+    uint32_t bits[EMU_REG_END][CHECK_MAX_LANES];
+} check_taint;
+
+static inline uint64_t check_tainted_lanes(const check_wave *wave, unsigned reg)
+{
+    return check_registers_have(&wave->uninitialised.tainted, reg) ? wave->uninitialised.taint->lanes[reg]
+                                                                   : 0;
+}
+
+static inline uint32_t check_tainted_bits(const check_wave *wave, unsigned reg, unsigned lane)
+{
+    return check_tainted_lanes(wave, reg) >> lane & 1 ? wave->uninitialised.taint->bits[reg][lane] : 0;
+}
+
+static inline const check_origin *check_origin_of(const check_wave *wave, unsigned reg)
+{
+    return &wave->uninitialised.taint->origins[reg];
+}
+
+void check_taint_clear(check_wave *wave, unsigned reg, uint64_t lanes);
+
+/* Adds undefined bits to some lanes of a register. `bits` has an element for each lane. */
+void check_taint_add(check_wave *wave, unsigned reg, uint64_t lanes, const uint32_t *bits,
+                     const check_origin *origin);
+
+/* `use` completes "an uninitialised value ...". */
+void check_taint_report(check_wave *wave, const check_place *place, const char *use,
+                        const check_origin *origin, unsigned occurrences);
+
+/* Reports the register's undefined bits, if any of `mask` in these lanes are, and forgets them. */
+void check_taint_forbid(check_wave *wave, unsigned reg, uint64_t lanes, uint32_t mask, const char *use);
+
+#endif

@@ -1,0 +1,228 @@
+#include "emulator/checkers/state.h"
+
+#include <string.h>
+
+#define NO_LIMIT UINT8_MAX
+
+static unsigned field(uint32_t word, unsigned position, unsigned width)
+{
+    return word >> position & check_low_bits(width);
+}
+
+static void limit_shared_counter(check_counting *counting, unsigned limit)
+{
+    counting->limits[CHECK_QUEUE_LOCAL] = counting->limits[CHECK_QUEUE_SCALAR] = limit;
+}
+
+static void read_combined_wait(check_counting *counting, uint32_t word, emu_family family)
+{
+    counting->limits[CHECK_QUEUE_LOADS] =
+        family >= EMU_GFX11 ? field(word, 10, 6) : field(word, 14, 2) << 4 | field(word, 0, 4);
+    limit_shared_counter(counting, family >= EMU_GFX11   ? field(word, 4, 6)
+                                   : family == EMU_GFX10 ? field(word, 8, 6)
+                                                         : field(word, 8, 4));
+}
+
+static void read_wait(check_counting *counting, const char *name, uint32_t word, emu_family family)
+{
+    bool combined = strcmp(name, "s_waitcnt") == 0;
+    unsigned low = field(word, 0, 6), first = strstr(name, "cnt_dscnt") ? field(word, 8, 6) : low;
+    bool idle = strstr(name, "idle") || (combined && family >= EMU_GFX12);
+    memset(counting->limits, idle ? 0 : NO_LIMIT, sizeof counting->limits);
+    if (combined && !idle)
+        read_combined_wait(counting, word, family);
+    if (strstr(name, "loadcnt") || strstr(name, "vmcnt"))
+        counting->limits[CHECK_QUEUE_LOADS] = first;
+    if (strstr(name, "storecnt") || strstr(name, "vscnt"))
+        counting->limits[CHECK_QUEUE_STORES] = first;
+    if (strstr(name, "dscnt"))
+        counting->limits[CHECK_QUEUE_LOCAL] = low;
+    if (strstr(name, "_kmcnt"))
+        counting->limits[CHECK_QUEUE_SCALAR] = low;
+    if (strstr(name, "lgkmcnt"))
+        limit_shared_counter(counting, low);
+}
+
+static check_queue_id store_queue(emu_family family)
+{
+    return family == EMU_GFX9 ? CHECK_QUEUE_LOADS : CHECK_QUEUE_STORES;
+}
+
+check_counting check_counting_of(const emu_instruction *instruction, emu_family family)
+{
+    check_counting counting = {0};
+    const char *name = instruction->operation[0];
+    if (instruction->unit == EMU_UNIT_WAIT) {
+        read_wait(&counting, name, instruction->word, family);
+        return counting;
+    }
+    /* The two results of a paired local load are neighbours. */
+    for (unsigned i = 0; i < instruction->use_count; i++)
+        if (instruction->uses[i].role >= EMU_ROLE_WRITE) {
+            counting.result = counting.result_count ? counting.result : instruction->uses[i].first;
+            counting.result_count += instruction->uses[i].count;
+        }
+    bool answers = counting.result_count || (instruction->unit == EMU_UNIT_CACHE && strstr(name, "inv"));
+    counting.queue = check_starts_with(name, "s_")                ? CHECK_QUEUE_SCALAR
+                     : instruction->unit == EMU_UNIT_LOCAL_MEMORY ? CHECK_QUEUE_LOCAL
+                     : answers                                    ? CHECK_QUEUE_LOADS
+                                                                  : store_queue(family);
+    return counting;
+}
+
+static check_operation *operation_at(check_queue *queue, uint32_t position)
+{
+    return &queue->operations[position % CHECK_QUEUE_LENGTH];
+}
+
+static void await_result(check_wait_wave *wait, check_operation *operation, const check_counting *counting)
+{
+    operation->result = counting->result;
+    operation->result_count = counting->result_count;
+    for (unsigned reg = counting->result; reg < counting->result + counting->result_count; reg++) {
+        wait->loads[reg]++;
+        check_registers_add(&wait->awaited, reg);
+    }
+}
+
+static void deliver_result(check_wait_wave *wait, check_operation *operation)
+{
+    for (unsigned reg = operation->result; reg < operation->result + operation->result_count; reg++)
+        if (!--wait->loads[reg])
+            check_registers_remove(&wait->awaited, reg);
+    operation->result_count = 0;
+}
+
+static void shorten(check_wait_wave *wait, check_queue *queue, unsigned limit)
+{
+    while (queue->issued - queue->completed > limit)
+        deliver_result(wait, operation_at(queue, queue->completed++));
+}
+
+static check_operation *enqueue(check_wave *wave, check_queue_id id)
+{
+    check_queue *queue = &wave->wait.queues[id];
+    shorten(&wave->wait, queue, CHECK_QUEUE_LENGTH - 1);
+    check_operation *operation = operation_at(queue, queue->issued++);
+    *operation = (check_operation){.instruction = wave->instruction, .time = wave->time};
+    return operation;
+}
+
+void check_wait_issue(check_wave *wave)
+{
+    const check_counting *counting = &wave->site->counting;
+    check_operation *operation = enqueue(wave, counting->queue);
+    if (wave->instruction->unit == EMU_UNIT_FLAT_MEMORY)
+        enqueue(wave, CHECK_QUEUE_LOCAL);
+    else
+        await_result(&wave->wait, operation, counting);
+}
+
+void check_wait_flat_access(check_wave *wave, emu_space space)
+{
+    const check_counting *counting = &wave->site->counting;
+    check_queue *queue = &wave->wait.queues[space == EMU_SPACE_LOCAL ? CHECK_QUEUE_LOCAL : counting->queue];
+    check_operation *operation = operation_at(queue, queue->issued - 1);
+    if (!operation->result_count)
+        await_result(&wave->wait, operation, counting);
+}
+
+void check_wait_complete(check_wave *wave)
+{
+    const uint8_t *limits = wave->site->counting.limits;
+    /* Scalar loads return in any order, so only a count of zero tells of any one. */
+    for (check_queue_id id = 0; id < CHECK_QUEUE_COUNT; id++)
+        if (id != CHECK_QUEUE_SCALAR || !limits[id])
+            shorten(&wave->wait, &wave->wait.queues[id], limits[id]);
+}
+
+void check_wait_end_wave(check_wave *wave)
+{
+    for (check_queue_id id = 0; id < CHECK_QUEUE_COUNT; id++)
+        shorten(&wave->wait, &wave->wait.queues[id], 0);
+}
+
+static emu_family family_of(const check_wave *wave)
+{
+    return wave->dispatch->view->dispatch->chip->family;
+}
+
+uint32_t check_wait_stores_done_before(const check_wave *wave, emu_space space)
+{
+    const check_queue *queue =
+        &wave->wait.queues[space == EMU_SPACE_LOCAL ? CHECK_QUEUE_LOCAL : store_queue(family_of(wave))];
+    return queue->completed == queue->issued ? wave->time + 1
+                                             : queue->operations[queue->completed % CHECK_QUEUE_LENGTH].time;
+}
+
+static check_text register_name(unsigned reg)
+{
+    if (reg >= EMU_REG_V0)
+        return check_format("%c%u", reg >= EMU_REG_A0 ? 'a' : 'v', (reg - EMU_REG_V0) % 256);
+    return reg / 2 == EMU_REG_VCC / 2 ? check_format("vcc") : check_format("s%u", reg);
+}
+
+static check_text wait_needed(emu_family family, check_queue_id id, unsigned later_operations)
+{
+    unsigned count = id == CHECK_QUEUE_SCALAR ? 0 : later_operations;
+    if (family >= EMU_GFX12)
+        return check_format("s_wait_%scnt %u",
+                            id == CHECK_QUEUE_LOADS   ? "load"
+                            : id == CHECK_QUEUE_LOCAL ? "ds"
+                                                      : "km",
+                            count);
+    return check_format("s_waitcnt %scnt(%u)", id == CHECK_QUEUE_LOADS ? "vm" : "lgkm", count);
+}
+
+static void report(check_wave *wave, const emu_register_use *use, unsigned reg, check_queue_id id,
+                   uint32_t position)
+{
+    check_queue *queue = &wave->wait.queues[id];
+    unsigned lane = check_first_bit(emu_wave_active_lanes(wave->engine));
+    check_place load = check_earlier(wave, operation_at(queue, position)->instruction, lane);
+    check_finding finding = {.place = check_here(wave, lane), .other = &load};
+    check_tally *tally = check_count(wave->dispatch, CHECK_WAIT, &finding.place, 0, 1);
+    if (tally)
+        check_report(wave->dispatch, tally, &finding,
+                     "%s is %s before its load has been waited for; `%s` would cover it\n"
+                     "  used at %s\n  loaded at %s",
+                     register_name(reg).text, use->role >= EMU_ROLE_WRITE ? "overwritten" : "read",
+                     wait_needed(family_of(wave), id, queue->issued - position - 1).text,
+                     check_place_text(wave->dispatch, &finding.place).text,
+                     check_place_text(wave->dispatch, &load).text);
+}
+
+/* A load may overwrite the result of one that is sure to arrive before it. */
+static bool arrives_later(const check_wave *wave, const emu_register_use *use, check_queue_id id)
+{
+    return use->role >= EMU_ROLE_WRITE && wave->site->event == CHECK_EVENT_MEMORY &&
+           id != CHECK_QUEUE_SCALAR &&
+           (wave->site->counting.queue == id || wave->instruction->unit == EMU_UNIT_FLAT_MEMORY);
+}
+
+/* After a finding the wave is treated as if it had waited, so that one missing wait is one finding. */
+static void examine_register(check_wave *wave, const emu_register_use *use, unsigned reg)
+{
+    for (check_queue_id id = 0; id < CHECK_QUEUE_COUNT; id++) {
+        check_queue *queue = &wave->wait.queues[id];
+        for (uint32_t position = queue->issued; position-- != queue->completed;) {
+            const check_operation *operation = operation_at(queue, position);
+            if (reg - operation->result < operation->result_count && !arrives_later(wave, use, id)) {
+                report(wave, use, reg, id, position);
+                shorten(&wave->wait, queue, id == CHECK_QUEUE_SCALAR ? 0 : queue->issued - position - 1);
+                break;
+            }
+        }
+    }
+}
+
+void check_wait_uses(check_wave *wave)
+{
+    const emu_instruction *instruction = wave->instruction;
+    for (unsigned i = 0; i < instruction->use_count; i++) {
+        const emu_register_use *use = &instruction->uses[i];
+        for (unsigned reg = check_use_first(wave, use), end = reg + use->count; reg < end; reg++)
+            if (check_registers_have(&wave->wait.awaited, reg))
+                examine_register(wave, use, reg);
+    }
+}

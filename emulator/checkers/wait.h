@@ -1,0 +1,60 @@
+/* Follows a wave's memory counters, and finds registers that are used before their load has been awaited. */
+#ifndef EMULATOR_CHECKERS_WAIT_H
+#define EMULATOR_CHECKERS_WAIT_H
+
+#include "emulator/checkers/basics.h"
+
+/* No counter goes above 63: the wave stalls first. */
+#define CHECK_QUEUE_LENGTH 64
+
+/*
+ * Operations complete in order within each queue but the scalar one. Before gfx12 the local and scalar queues
+ * share a counter, and on gfx9 stores are in the loads' queue.
+ */
+typedef enum check_queue_id {
+    CHECK_QUEUE_LOADS,
+    CHECK_QUEUE_STORES,
+    CHECK_QUEUE_LOCAL,
+    CHECK_QUEUE_SCALAR,
+    CHECK_QUEUE_COUNT
+} check_queue_id;
+
+/* What an instruction does to the counters. */
+typedef struct check_counting {
+    uint8_t queue;
+    uint8_t result_count;
+    uint16_t result;
+    uint8_t limits[CHECK_QUEUE_COUNT]; /* how many operations a wait leaves in each queue */
+} check_counting;
+
+typedef struct check_operation {
+    const emu_instruction *instruction;
+    uint32_t time;
+    uint16_t result;
+    uint8_t result_count;
+} check_operation;
+
+typedef struct check_queue {
+    uint32_t completed, issued;
+    check_operation operations[CHECK_QUEUE_LENGTH];
+} check_queue;
+
+typedef struct check_wait_wave {
+    check_registers awaited;
+    uint8_t loads[EMU_REG_END]; /* how many are on their way to each register */
+    check_queue queues[CHECK_QUEUE_COUNT];
+} check_wait_wave;
+
+check_counting check_counting_of(const emu_instruction *instruction, emu_family family);
+
+void check_wait_uses(check_wave *wave);
+void check_wait_issue(check_wave *wave);
+/* A flat instruction's result comes through the counter of the space that it turns out to reach. */
+void check_wait_flat_access(check_wave *wave, emu_space space);
+void check_wait_complete(check_wave *wave);
+void check_wait_end_wave(check_wave *wave);
+
+/* The wave's stores to this space from before the returned time are known to be complete. */
+uint32_t check_wait_stores_done_before(const check_wave *wave, emu_space space);
+
+#endif

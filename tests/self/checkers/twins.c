@@ -1,0 +1,65 @@
+/* Faulty kernels give the right kind and line, and their clean twins give nothing. */
+#include "tests/self/checkers/corpus.h"
+
+static const char *const files[] = {"bounds", "uninitialised", "race", "ordering", "barrier"};
+#define FILE_COUNT ((int)G_N_ELEMENTS(files))
+#define ROUNDS (FILE_COUNT * CHECKED_GPU_COUNT)
+
+static bool is_marked(const twin *kernel, int line)
+{
+    return line && (line == kernel->lines[0] || line == kernel->lines[1]);
+}
+
+/* Returns what is wrong with a kernel's findings, or "". */
+static const char *judge(const corpus *kernels, const twin *kernel, const json_t *findings)
+{
+    const char *faults = "";
+    bool found = false;
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *finding = json_array_get(findings, i);
+        if (!g_str_equal(member_text(finding, "kernel"), kernel->name))
+            continue;
+        bool right =
+            kernel->kind && g_str_equal(member_text(finding, "kind"), kernel->kind) &&
+            g_str_equal(member_text(finding, "file"), kernels->path) &&
+            is_marked(kernel, member_number(finding, "line")) &&
+            (!g_str_equal(kernel->kind, "race") || is_marked(kernel, member_number(finding, "other_line")));
+        found |= right;
+        if (!right)
+            faults = text("%swrong: %s\n", faults, member_text(finding, "message"));
+    }
+    return found || !kernel->kind ? faults : text("%smissed: %s\n", faults, kernel->name);
+}
+
+static void assert_found(const char *file, const char *gpu, const char *options)
+{
+    corpus kernels = read_corpus(file);
+    assert_status(run_corpus(&kernels, NULL, gpu, text("-DFAULTY=1 %s", options), "--check"), 1);
+    json_t *findings = read_findings();
+    const char *faults = "";
+    for (unsigned i = 0; i < kernels.count; i++)
+        faults = text("%s%s", faults, judge(&kernels, &kernels.twins[i], findings));
+    ck_assert_msg(!*faults, "%s on %s:\n%.3000s", file, gpu, faults);
+}
+
+static void assert_clean(const char *file, const char *gpu, const char *options)
+{
+    corpus kernels = read_corpus(file);
+    assert_status(run_corpus(&kernels, NULL, gpu, text("-DFAULTY=0 %s", options), "--check"), 0);
+    ck_assert_uint_eq(json_array_size(read_findings()), 0);
+}
+
+TEST_LOOP(faulty_kernels_give_their_kind_and_line, ROUNDS)
+{
+    assert_found(files[_i % FILE_COUNT], checked_gpus[_i / FILE_COUNT], "");
+}
+
+TEST_LOOP(clean_twins_give_nothing, ROUNDS)
+{
+    assert_clean(files[_i % FILE_COUNT], checked_gpus[_i / FILE_COUNT], "");
+}
+
+TEST_LOOP(clean_twins_give_nothing_without_optimisation, ROUNDS)
+{
+    assert_clean(files[_i % FILE_COUNT], checked_gpus[_i / FILE_COUNT], "-O0");
+}
