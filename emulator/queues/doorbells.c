@@ -3,6 +3,7 @@
 #include "emulator/driver/device_files.h"
 #include "emulator/driver/topology.h"
 
+#include <sched.h>
 #include <string.h>
 #include <sys/prctl.h>
 
@@ -45,6 +46,8 @@ bool emu_doorbell_check(emu_queue *queue)
         return false;
     while (limit < written && !atomic_compare_exchange_weak(&queue->limit, &limit, written))
         continue;
+    if (!pthread_equal(pthread_self(), queue->thread))
+        queue->producer_core = sched_getcpu();
     emu_alarm_wake(&queue->alarm);
     /* The queue may be waiting for a header that has only now been written. */
     if (limit >= written)

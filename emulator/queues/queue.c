@@ -8,6 +8,7 @@
 #include "emulator/settings.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 
@@ -81,7 +82,8 @@ static bool has_work(const emu_queue *queue)
     return queue->position < queue->limit && !queue->suspended;
 }
 
-/* The next packet often follows at once, and a sleep would cost more than the packet. */
+/* The next packet often follows at once, and a sleep would cost more than the packet; but not if the producer
+ * needs this core to send it. */
 static void spin_for_work(emu_queue *queue)
 {
     uint64_t deadline = emu_now() + SPIN_FOR_WORK;
@@ -91,7 +93,7 @@ static void spin_for_work(emu_queue *queue)
 
 static bool await_work(emu_queue *queue)
 {
-    if (!has_work(queue) && emu_settings_get()->threads > 1)
+    if (!has_work(queue) && sched_getcpu() != queue->producer_core)
         spin_for_work(queue);
     for (unsigned count; count = queue->alarm.count, !queue->stopped && !has_work(queue);)
         emu_alarm_sleep(&queue->alarm, count, EMU_FOREVER);
@@ -137,6 +139,7 @@ int emu_kfd_create_queue(void *arguments)
         .read_pointer = request->read_pointer,
         .save_area = request->save_area,
         .suspended = request->percentage == 0,
+        .producer_core = sched_getcpu(),
     };
     if (!emu_doorbell_attach(queue)) {
         free(queue);

@@ -21,6 +21,7 @@ typedef struct emu_queue {
     atomic_bool stopped; /* for good */
     atomic_bool suspended;
     emu_alarm alarm;
+    atomic_int producer_core; /* of the last other thread to notice a ring, usually the one that rang */
     pthread_t thread;
     unsigned overtaking_waits; /* spent on the fault ignored-barrier */
 } emu_queue;

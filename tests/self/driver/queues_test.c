@@ -1,36 +1,45 @@
 /* Queues, copy engines and scratch memory. */
 #include "tests/self/driver/rig.h"
 
+/* A kernel that spins, on a queue of its own, until its flag is set. */
+typedef struct spinner {
+    ht_queue *queue;
+    ht_memory *flag;
+    ht_signal *done;
+} spinner;
+
+static spinner start_spinner(const rig *machine)
+{
+    const rig_gpu *gpu = machine->gpus;
+    spinner spin = {.flag = rig_alloc(gpu, HT_MEMORY_SYSTEM, 1), .done = rig_signal(machine, 1)};
+    spin.queue = MUST(ht_queue_create(gpu->agent, 0, &rig_error));
+    *host_words(spin.flag) = 0;
+    MUST(
+        ht_dispatch_submit(rig_dispatch(gpu, spin.queue, "await_flag", spin.flag, 1), spin.done, &rig_error));
+    ck_assert(stays_pending(spin.done));
+    return spin;
+}
+
 TEST(a_kernel_that_waits_holds_up_no_other_queue)
 {
     rig machine = rig_start(1, NULL);
-    rig_gpu *gpu = machine.gpus;
-    ht_queue *other = MUST(ht_queue_create(gpu->agent, 0, &rig_error));
-    ht_memory *flag = rig_alloc(gpu, HT_MEMORY_SYSTEM, 1);
-    ht_signal *released = rig_signal(&machine, 1);
-    MUST(ht_dispatch_submit(rig_dispatch(gpu, other, "await_flag", flag, 1), released, &rig_error));
-    ck_assert(stays_pending(released));
+    spinner spin = start_spinner(&machine);
 
     /* Mappings change, a copy engine works and a second kernel runs, all while the first spins. */
-    ht_memory *vram = rig_alloc(gpu, HT_MEMORY_DEVICE, 1 << 20);
+    ht_memory *vram = rig_alloc(machine.gpus, HT_MEMORY_DEVICE, 1 << 20);
     MUST(ht_memory_write(vram, 0, "data", 4, &rig_error));
     ht_memory_free(vram);
-    rig_run(gpu, "count", flag, 1);
-    MUST(ht_signal_wait(released, DEADLINE, &rig_error));
+    rig_run(machine.gpus, "count", spin.flag, 1);
+    MUST(ht_signal_wait(spin.done, DEADLINE, &rig_error));
 }
 
 TEST(destroying_a_queue_ends_its_endless_kernel)
 {
     rig machine = rig_start(1, NULL);
-    rig_gpu *gpu = machine.gpus;
-    ht_queue *doomed = MUST(ht_queue_create(gpu->agent, 0, &rig_error));
-    ht_memory *flag = rig_alloc(gpu, HT_MEMORY_SYSTEM, 64);
-    ht_signal *done = rig_signal(&machine, 1);
-    MUST(ht_dispatch_submit(rig_dispatch(gpu, doomed, "await_flag", flag, 1), done, &rig_error));
-    ck_assert(stays_pending(done));
-    ht_queue_destroy(doomed);
-    rig_run(gpu, "number", flag, 64);
-    ck_assert(stays_pending(done));
+    spinner spin = start_spinner(&machine);
+    ht_queue_destroy(spin.queue);
+    rig_run(machine.gpus, "count", spin.flag, 1);
+    ck_assert(stays_pending(spin.done));
 }
 
 TEST_LOOP(a_barrier_waits_for_all_or_for_any, 2)
