@@ -107,6 +107,21 @@ static void lower_barrier(emu_builder *builder, emu_syntax *syntax, const char *
     builder->passes_control = true;
 }
 
+static void lower_grid_barrier(emu_builder *builder, emu_syntax *syntax, const char *step)
+{
+    int64_t resource = emu_take_number(syntax, "offset", 0);
+    emu_take_modifier(syntax, "gds");
+    emu_use(builder, EMU_REG_M0, 1, EMU_ROLE_READ, 0xf);
+    emu_operand others = emu_read(builder, emu_term_at(builder, syntax, 0), EMU_TYPE_u32);
+    emu_operand value = EMU_APPLY(builder, "read_first_lane", emu_scalar_temporary(builder), others);
+    EMU_APPLY(builder, step, value, value);
+    emu_last_step(builder)->immediate = resource;
+    if (emu_starts_with(step, "join")) {
+        EMU_APPLY(builder, "await_grid_barrier", value, value);
+        emu_last_step(builder)->immediate = resource;
+    }
+}
+
 static void lower_halt(emu_builder *builder, emu_syntax *syntax, const char *reason)
 {
     (void)syntax;
@@ -266,6 +281,7 @@ static const emu_special specials[] = {
     {"s_incperflevel", EMU_UNIT_OTHER, lower_plain, NULL},
     {"s_decperflevel", EMU_UNIT_OTHER, lower_plain, NULL},
     {"s_ttracedata*", EMU_UNIT_OTHER, lower_plain, NULL},
+    {"s_singleuse_vdst", EMU_UNIT_OTHER, lower_plain, NULL},
     {"s_version", EMU_UNIT_OTHER, lower_plain, NULL},
     {"s_wakeup", EMU_UNIT_OTHER, lower_plain, NULL},
     {"s_cbranch_cdbg*", EMU_UNIT_OTHER, lower_plain, NULL},
@@ -300,6 +316,8 @@ static const emu_special specials[] = {
     {"s_barrier", EMU_UNIT_BARRIER, lower_barrier, NULL},
     {"s_barrier_signal", EMU_UNIT_BARRIER, lower_barrier, NULL},
     {"s_barrier_wait", EMU_UNIT_BARRIER, lower_barrier, NULL},
+    {"ds_gws_init", EMU_UNIT_OTHER, lower_grid_barrier, "init_grid_barrier"},
+    {"ds_gws_barrier", EMU_UNIT_OTHER, lower_grid_barrier, "join_grid_barrier"},
 
     {"s_sendmsg", EMU_UNIT_OTHER, lower_message, "send_interrupt"},
     {"s_sendmsg_rtn_b32", EMU_UNIT_SCALAR_MEMORY, lower_question, "s_mov_b32"},

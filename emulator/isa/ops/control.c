@@ -1,5 +1,6 @@
 /* Steps that pass control, change a wave's modes, or speak to the world outside it. */
 #include "emulator/isa/ops/numeric.h"
+#include "emulator/isa/run/grid_barriers.h"
 #include "emulator/isa/run/observers.h"
 
 #include <fenv.h>
@@ -83,6 +84,34 @@ INTERNAL_STEP(await_barrier)
     wave->resume = step + 1;
     leave_wide_code();
     return NULL;
+}
+
+/* In these three, source 0 is a scalar: the number of other waves, or the round to wait out. */
+static unsigned grid_resource(const emu_wave *wave, const emu_step *step)
+{
+    return (wave->scalars[EMU_REG_M0][0] >> 16) + step->immediate;
+}
+
+INTERNAL_STEP(init_grid_barrier)
+{
+    emu_grid_barrier_init(wave->gpu, grid_resource(wave, step), scalar32(wave, step, 0));
+    return step + 1;
+}
+
+INTERNAL_STEP(join_grid_barrier)
+{
+    u32 round = emu_grid_barrier_arrive(wave->gpu, grid_resource(wave, step), scalar32(wave, step, 0));
+    emu_fill_chunk(wave_at(wave, step->destination), round);
+    return step + 1;
+}
+
+INTERNAL_STEP(await_grid_barrier)
+{
+    if (emu_grid_barrier_is_over(wave->gpu, grid_resource(wave, step), scalar32(wave, step, 0)))
+        return step + 1;
+    wave->budget = 0;
+    wave->group->polled = true;
+    return go_to(wave, step);
 }
 
 /* Comes with whatever a wave does while it waits for another, and shortens its turn. */

@@ -110,6 +110,8 @@ ANSWERS(vector_floats,
     {ALL, "v_exp_f32 v8, v2; v_log_f32 v9, v4", 0x3f000000, 0x41000000, 0, 0x404000003fb504f3, 0},
     {ALL, "v_sin_f32 v8, v2; v_cos_f32 v9, v4", 0x3e000000, 0x3f000000, 0, 0xbf8000003f3504f3, 0},
     {ALL, "v_rcp_f32 v8, v2", 1, 0, 0, 0x7f800000, 0},
+    /* (2^-86 + 2^-200) / 2^64 is just above half of the least denormal. */
+    {ALL, "s_mov_BN VCC, -1; v_div_fmas_f32 v8, v2, v2, v4", 0x0d800000, 0x14800000, 0, 1, 0},
     {ALL, "v_trig_preop_f64 v[8:9], v[2:3], 0", WIDE_ONE, 0, 0, 0x3fe45f306dc9c882, 0},
     {G900 | G90A, "v_mad_f32 v8, v2, v2, v4", 0x3f800001, MINUS(0x3f800002), 0, 0, 0},
     {ALL, "v_fma_f32 v8, v2, v2, v4", 0x3f800001, MINUS(0x3f800002), 0, 0x28800000, 0},

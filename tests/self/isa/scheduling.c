@@ -28,6 +28,25 @@ TEST_LOOP(workgroups_that_wait_for_all_others_finish, 4)
     ck_assert_uint_eq(data[1], 4096);
 }
 
+TEST(grid_barrier_holds_every_workgroup_each_time)
+{
+    machine_settings.threads = 2;
+    kernel shape = {.chip = "gfx1030", .groups = 10};
+    load_code(
+        &shape,
+        (const char *[]){"s_mov_b32 m0, 0; v_mov_b32 v4, 9; ds_gws_init v4 gds",
+                         "s_mov_b32 m0, 0; v_mov_b32 v4, 9; v_mov_b32 v1, 0; v_mov_b32 v2, 1;"
+                         "global_atomic_add v1, v2, s[4:5]; ds_gws_barrier v4 gds;"
+                         "global_load_dword v2, v1, s[4:5] glc; global_atomic_add v1, v2, s[4:5] offset:4;"
+                         "ds_gws_barrier v4 gds; global_load_dword v2, v1, s[4:5] offset:4 glc;"
+                         "v_lshlrev_b32 v1, 2, s8; global_store_dword v1, v2, s[4:5] offset:8"},
+        2);
+    assert_ends(run_piece(&shape, 0));
+    assert_ends(run_piece(&shape, 1));
+    for (unsigned group = 0; group < 10; group++)
+        ck_assert_uint_eq(data[2 + group], 320 * 320);
+}
+
 TEST(wave_that_spins_lets_a_later_one_run)
 {
     assert_ends(run_code((kernel){.chip = "gfx1030", .workgroup = 64, .local_bytes = 4},
