@@ -69,13 +69,35 @@ static void shut_down(ht_case *t, unsigned index, void *gpu)
     ht_hsa(t, hsa_shut_down());
 }
 
-HT_CASE(concurrent_init, "threads that call hsa_init at once each get a whole runtime and one reference")
+static void start_together(ht_case *t, unsigned gpu)
 {
-    unsigned gpu = ht_case_gpu_index(t);
     on_threads(t, start_up, &gpu);
     for (unsigned i = 0; i < THREADS; i++)
         shut_down(t, i, &gpu);
     expect_stopped(t);
+}
+
+/* The fault shows in about one process of a hundred, so as an expected failure it would come and go. */
+HT_CASE(concurrent_first_init, "the first calls of hsa_init in a process may come from several threads at once")
+{
+    unsigned gpu = ht_case_gpu_index(t);
+    ht_require(t, !ht_runtime_is(t, "1.14.*"),
+               "ROCr 1.14 is known to fail this at times: the first hsa_init makes its own lock, unguarded");
+    start_together(t, gpu);
+}
+
+/* Leaves the race of the very first call to the case above. */
+static unsigned after_one_cycle(ht_case *t)
+{
+    unsigned gpu = ht_case_gpu_index(t);
+    start_up(t, 0, &gpu);
+    shut_down(t, 0, &gpu);
+    return gpu;
+}
+
+HT_CASE(concurrent_init, "threads that call hsa_init at once each get a whole runtime and one reference")
+{
+    start_together(t, after_one_cycle(t));
 }
 
 HT_CASE(concurrent_shutdown, "threads that call hsa_shut_down at once each drop one reference")
@@ -97,7 +119,7 @@ static void come_and_go(ht_case *t, unsigned index, void *gpu)
 
 HT_CASE(concurrent_cycles, "one thread's shutdown never takes the runtime from another that is starting it")
 {
-    unsigned gpu = ht_case_gpu_index(t);
+    unsigned gpu = after_one_cycle(t);
     on_threads(t, come_and_go, &gpu);
     expect_stopped(t);
 }

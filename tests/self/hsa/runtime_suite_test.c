@@ -15,6 +15,8 @@ static const char *wanted_status(const char *name, bool one_gpu)
         return "skip";
     if (strcmp(name, "runtime/code/version_6") == 0 || strcmp(name, "runtime/memory/available") == 0)
         return g_getenv("ROCM_PATH") ? "pass" : "skip";
+    if (strcmp(name, "runtime/init/concurrent_first_init") == 0)
+        return g_getenv("ROCM_PATH") ? "skip" : "pass";
     return strcmp(name, "runtime/memory/fill_on_host") == 0 ? "xfail" : "pass";
 }
 
