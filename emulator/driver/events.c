@@ -12,6 +12,7 @@
 #define EVENT_COUNT (KFD_SIGNAL_EVENT_LIMIT + 64)
 #define EMPTY_MAILBOX UINT64_MAX
 #define FIRST_AGE 1
+#define SHORT_WAIT_MS 100
 
 typedef struct event {
     bool exists;
@@ -205,9 +206,18 @@ static bool begin_wait(waiter *wait)
     return true;
 }
 
+static _Thread_local bool waits_are_short;
+
+void emu_events_shorten_waits(bool on)
+{
+    waits_are_short = on;
+}
+
 static void sleep_until_satisfied(waiter *wait)
 {
     uint32_t timeout = wait->request->timeout_ms;
+    if (waits_are_short && timeout > SHORT_WAIT_MS)
+        timeout = SHORT_WAIT_MS;
     uint64_t deadline = emu_now() + timeout * EMU_MILLISECOND;
     for (uint64_t now;
          !is_satisfied(wait) && ((now = emu_now()) < deadline || timeout == KFD_WAIT_FOREVER);) {
