@@ -7,7 +7,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define ROUNDS 200
+#define ROUNDS 180
+#define REGISTERS 13
+#define ADDRESSES 12
+#define LOCAL_BYTES 1024
 
 /* Awkward values of every width, with random bits among them. */
 static uint32_t awkward_bits(GRand *random)
@@ -24,16 +27,32 @@ static uint32_t awkward_bits(GRand *random)
     return values[bits % G_N_ELEMENTS(values)] ^ (bits & 0x80000000);
 }
 
-static void fill(emu_wave *wave, GRand *random, unsigned round)
+/* All that a step here can read or write. */
+typedef struct state {
+    emu_chunk scalars[REGISTERS];
+    emu_row vectors[REGISTERS];
+    uint8_t local[LOCAL_BYTES];
+    uint64_t active;
+    uint64_t scc;
+} state;
+
+static void draw(state *start, GRand *random, unsigned round)
 {
-    wave->lanes = round % 2 ? 32 : 64;
-    wave->scc = g_rand_boolean(random);
-    for (unsigned reg = 0; reg < 12; reg++) {
-        emu_fill_chunk(wave->scalars[reg], awkward_bits(random));
+    start->scc = g_rand_boolean(random);
+    start->active = round % 3 ? UINT64_MAX : (uint64_t)g_rand_int(random) << 32 | g_rand_int(random);
+    for (unsigned reg = 0; reg < REGISTERS; reg++) {
+        emu_fill_chunk(start->scalars[reg], awkward_bits(random));
         for (unsigned lane = 0; lane < EMU_MAX_LANES; lane++)
-            wave->vectors[reg][lane] = awkward_bits(random);
+            start->vectors[reg][lane] = awkward_bits(random);
     }
-    emu_set_active(wave, round % 3 ? UINT64_MAX : (uint64_t)g_rand_int(random) << 32 | g_rand_int(random));
+    for (unsigned i = 0; i < LOCAL_BYTES; i++)
+        start->local[i] = g_rand_int(random);
+
+    /* Addresses that are equal, adjacent for some size, or scattered; some lie outside. */
+    unsigned first = g_rand_int_range(random, 0, LOCAL_BYTES / 2), stride = round % 18;
+    for (unsigned lane = 0; lane < EMU_MAX_LANES; lane++)
+        start->vectors[ADDRESSES][lane] =
+            stride < 17 ? first + lane * stride : g_rand_int(random) % LOCAL_BYTES;
 }
 
 static const emu_step *stop_here(emu_wave *wave, const emu_step *step)
@@ -42,10 +61,25 @@ static const emu_step *stop_here(emu_wave *wave, const emu_step *step)
     return NULL;
 }
 
-static void run_once(const emu_opcode *opcode, emu_wave *wave, unsigned round)
+/* Local loads and stores stand for all: the other spaces move their data with the same code. */
+static unsigned size_moved(const emu_opcode *opcode)
+{
+    return emu_starts_with(opcode->name, "local_") ? strtoul(strrchr(opcode->name, '_') + 1, NULL, 10) : 0;
+}
+
+static void run_once(const emu_opcode *opcode, state *values, unsigned round)
 {
     static const int modes[] = {FE_TONEAREST, FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
-    unsigned first = opcode->form == EMU_FORM_VECTOR ? EMU_REG_V0 : 0;
+    static emu_wave wave;
+    emu_workgroup group = {.local = values->local, .local_size = LOCAL_BYTES};
+    wave.group = &group;
+    wave.lanes = round / 18 % 2 ? 32 : 64;
+    wave.scc = values->scc;
+    memcpy(wave.scalars, values->scalars, sizeof values->scalars);
+    memcpy(wave.vectors, values->vectors, sizeof values->vectors);
+    emu_set_active(&wave, values->active);
+
+    unsigned first = opcode->form == EMU_FORM_SCALAR ? 0 : EMU_REG_V0;
     emu_step steps[2] = {
         {.run = opcode->run,
          .destination = emu_register_offset(first + 8),
@@ -54,23 +88,31 @@ static void run_once(const emu_opcode *opcode, emu_wave *wave, unsigned round)
     };
     for (unsigned i = 0; i < EMU_MAX_SOURCES; i++)
         steps[0].sources[i] = emu_register((opcode->sources[i] == EMU_TYPE_bit ? 0 : first) + 2 * i);
+    if (size_moved(opcode)) {
+        steps[0].sources[0] = emu_register(EMU_REG_V0 + ADDRESSES);
+        steps[0].transfer =
+            (emu_transfer){.kind = strstr(opcode->name, "store") ? EMU_ACCESS_STORE : EMU_ACCESS_LOAD,
+                           .size = size_moved(opcode)};
+    }
+
     bool rounds = emu_type_is_float(opcode->result) && !(opcode->flags & EMU_IGNORES_ROUNDING);
     fesetround(rounds ? modes[round % G_N_ELEMENTS(modes)] : FE_TONEAREST);
-    opcode->run(wave, steps);
+    opcode->run(&wave, steps);
     fesetround(FE_TONEAREST);
+    values->scc = wave.scc;
+    memcpy(values->scalars, wave.scalars, sizeof values->scalars);
+    memcpy(values->vectors, wave.vectors, sizeof values->vectors);
 }
 
-static bool agree(const emu_opcode *portable, const emu_opcode *other, emu_wave *waves[2])
+static bool agree(const emu_opcode *portable, const emu_opcode *other, const state starts[ROUNDS])
 {
     for (unsigned round = 0; round < ROUNDS; round++) {
-        for (unsigned side = 0; side < 2; side++) {
-            g_autoptr(GRand) random = g_rand_new_with_seed(round);
-            fill(waves[side], random, round);
-            run_once(side ? other : portable, waves[side], round);
-        }
-        if (waves[0]->scc != waves[1]->scc ||
-            memcmp(waves[0]->scalars, waves[1]->scalars, 12 * sizeof(emu_chunk)) != 0 ||
-            memcmp(waves[0]->vectors, waves[1]->vectors, 12 * sizeof(emu_row)) != 0)
+        state a = starts[round], b = starts[round];
+        run_once(portable, &a, round);
+        run_once(other, &b, round);
+        if (a.scc != b.scc || memcmp(a.scalars, b.scalars, sizeof a.scalars) != 0 ||
+            memcmp(a.vectors, b.vectors, sizeof a.vectors) != 0 ||
+            memcmp(a.local, b.local, sizeof a.local) != 0)
             return false;
     }
     return true;
@@ -79,19 +121,19 @@ static bool agree(const emu_opcode *portable, const emu_opcode *other, emu_wave 
 static unsigned compare_tables(const emu_opcode_table *portable, const emu_opcode_table *other,
                                GString *faults)
 {
-    emu_wave *waves[2];
-    for (unsigned side = 0; side < 2; side++)
-        waves[side] = memset(emu_allocate(sizeof(emu_wave)), 0, sizeof(emu_wave));
+    static state starts[ROUNDS];
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (unsigned round = 0; round < ROUNDS; round++)
+        draw(&starts[round], random, round);
+
     unsigned compared = 0;
     for (const emu_opcode *a = portable->start; a < portable->stop; a++)
-        for (const emu_opcode *b = other->start; b < other->stop && a->form != EMU_FORM_INTERNAL; b++)
-            if (strcmp(a->name, b->name) == 0) {
+        for (const emu_opcode *b = other->start; b < other->stop; b++)
+            if (strcmp(a->name, b->name) == 0 && (a->form != EMU_FORM_INTERNAL || size_moved(a))) {
                 compared++;
-                if (!agree(a, b, waves))
+                if (!agree(a, b, starts))
                     g_string_append_printf(faults, " %s", a->name);
             }
-    free(waves[0]);
-    free(waves[1]);
     return compared;
 }
 
