@@ -76,12 +76,12 @@ ht_agent *ht_hsa_device_agent(ht_device *device)
     return ((hsa_device *)device)->gpu;
 }
 
-ht_queue *ht_hsa_device_queue(ht_device *base, ht_error *error)
+ht_queue *ht_hsa_device_queue(ht_device *device, ht_error *error)
 {
-    hsa_device *device = (hsa_device *)base;
-    if (!device->queue)
-        device->queue = ht_queue_create(device->gpu, 0, error);
-    return device->queue;
+    hsa_device *own = (hsa_device *)device;
+    if (!own->queue)
+        own->queue = ht_queue_create(own->gpu, 0, error);
+    return own->queue;
 }
 
 static uint64_t middle_of(const buffer *whole)

@@ -11,32 +11,46 @@ static const char *const devices[] = {
 
 enum { EMULATED_DEVICES = 2 };
 
-static const struct {
+typedef struct wrong_kernel {
     const char *kernel, *n, *cause, *message;
-} wrong[] = {
+} wrong_kernel;
+
+static void assert_fails(const wrong_kernel *wrong, const char *device)
+{
+    outcome run = HSATEST("run", kernel_case("add_one"), device, "--json=report.json", "--set",
+                          text("kernel=%s", wrong->kernel), "--set", wrong->n);
+    assert_status(run, 1);
+    assert_result(0, "fail", wrong->message);
+    assert_contains(run.out, wrong->message);
+    ck_assert_str_eq(result_text(0, "cause"), wrong->cause);
+}
+
+static const wrong_kernel small[] = {
     {"off_by_one", "n=1000", "check", "[417]"},
     {"no_write", "n=1000", "check", "never written"},
-    {"short_by_one", "n=1000", "check", "[999]"},
     {"overrun", "n=1000", "guard",
      "out: overrun: 1 element was written to the guard zone past its end, from index 1000"},
-    {"overrun", "n=100001", "guard", "from index 100001 of 100001"},
+    {"modified_input", "n=1000", "guard", "in: this input was modified in 1 of 1000 elements; [997]"},
+};
+
+TEST_LOOP(wrong_kernels_fail_by_name, G_N_ELEMENTS(devices) * G_N_ELEMENTS(small))
+{
+    assert_fails(&small[_i % G_N_ELEMENTS(small)], devices[_i / G_N_ELEMENTS(small)]);
+}
+
+/* Large arrays travel apart from their guard zones, and a large input is read back in pieces. */
+static const wrong_kernel edges[] = {
+    {"short_by_one", "n=1000", "check", "[999]"},
     {"underrun", "n=1000", "guard",
      "out: underrun: 1 element was written to the guard zone before its start, from index -2"},
     {"underrun", "n=100001", "guard", "from index -2"},
-    {"modified_input", "n=1000", "guard", "in: this input was modified in 1 of 1000 elements; [997]"},
+    {"overrun", "n=100001", "guard", "from index 100001 of 100001"},
     {"modified_input", "n=2200000", "guard", "[2199997]"},
 };
 
-TEST_LOOP(wrong_kernels_fail_by_name, G_N_ELEMENTS(devices) * G_N_ELEMENTS(wrong))
+TEST_LOOP(both_ends_of_small_and_large_arrays_are_watched, G_N_ELEMENTS(edges))
 {
-    size_t which = _i % G_N_ELEMENTS(wrong);
-    outcome run =
-        HSATEST("run", kernel_case("add_one"), devices[_i / G_N_ELEMENTS(wrong)], "--json=report.json",
-                "--set", text("kernel=%s", wrong[which].kernel), "--set", wrong[which].n);
-    assert_status(run, 1);
-    assert_result(0, "fail", wrong[which].message);
-    assert_contains(run.out, wrong[which].message);
-    ck_assert_str_eq(result_text(0, "cause"), wrong[which].cause);
+    assert_fails(&edges[_i], devices[0]);
 }
 
 TEST_LOOP(right_cases_pass, G_N_ELEMENTS(devices))

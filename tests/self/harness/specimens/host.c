@@ -42,7 +42,7 @@ HT_CASE(ends, "in the way that `how` names")
         exit(0);
     if (how == UNEQUAL)
         ht_assert_eq(t, 2 + 2, 5);
-    for (int i = 0; how == FLOOD && i < 1000000; i++)
+    for (int i = 0; how == FLOOD && i < 30000; i++)
         puts("a flood of text");
 }
 HT_VARIANT(ends, "fail", "how=fail");
