@@ -1,5 +1,6 @@
 /* A case's arrays on the device: poison, guard zones, and the checks that nothing else was written. */
 #include "ctest/case/state.h"
+#include "ctest/report/text.h"
 #include "util/element.h"
 #include "util/generate.h"
 
@@ -175,6 +176,15 @@ void ht_slot_read_back(ht_case *t, ht_slot *slot)
     slot->current = true;
 }
 
+/* A kernel that strays changes whole elements. */
+static bool looks_like_flipped_bits(const uint8_t *wanted, const uint8_t *found, size_t size, size_t elements)
+{
+    size_t bits = 0;
+    for (size_t i = 0; i < size; i++)
+        bits += __builtin_popcount(wanted[i] ^ found[i]);
+    return bits == elements;
+}
+
 static void check_guard(ht_case *t, const ht_slot *slot, side where, GString *problems)
 {
     size_t size = guard_size(slot), step = ht_type_size(slot->array->type);
@@ -183,6 +193,7 @@ static void check_guard(ht_case *t, const ht_slot *slot, side where, GString *pr
     read_bytes(t, slot, guard_offset(slot, where), found, size);
     if (memcmp(wanted, found, size) == 0)
         return;
+    const char *place = where == AFTER ? "past its end" : "before its start";
     size_t count = 0, nearest = SIZE_MAX;
     for (size_t offset = 0; offset < size; offset += step) {
         if (memcmp(wanted + offset, found + offset, step) == 0)
@@ -190,9 +201,17 @@ static void check_guard(ht_case *t, const ht_slot *slot, side where, GString *pr
         count++;
         nearest = MIN(nearest, where == AFTER ? offset / step : (size - offset) / step);
     }
+    if (nearest > 1 && looks_like_flipped_bits(wanted, found, size, count)) {
+        g_string_append_printf(
+            problems,
+            "%s: %zu single bit%s changed in the guard zone %s, which points to faulty memory "
+            "or a faulty copy\n",
+            slot->name, count, ht_plural(count), place);
+        return;
+    }
     g_string_append_printf(problems, "%s: %s: %zu element%s written to the guard zone %s, ", slot->name,
                            where == AFTER ? "overrun" : "underrun", count, count == 1 ? " was" : "s were",
-                           where == AFTER ? "past its end" : "before its start");
+                           place);
     if (where == AFTER)
         g_string_append_printf(problems, "from index %zu of %zu\n", slot->array->count + nearest,
                                slot->array->count);

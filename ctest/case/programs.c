@@ -77,7 +77,7 @@ static ht_device_program *build(ht_case *t, const ht_program *program, char **lo
     if (*built)
         return *built;
     ht_device *device = ht_case_device(t);
-    ht_stage("while building %s", ht_program_name(program));
+    ht_stage("while building and loading %s", ht_program_name(program));
     ht_begin_preparation(t);
     *built = device->ops->build(device, program, t->round.build_options, log, error);
     ht_end_preparation(t);

@@ -144,6 +144,15 @@ static void add_found(ht_device_choice *choice, const spec *wanted, const GArray
         add_device(choice, wanted, (int)infos->len, NULL, &problem);
 }
 
+/* The runtime's own word for every such trouble is "out of resources". */
+static void explain_missing_gpu(ht_error *problem)
+{
+    g_autoptr(ht_system) system = ht_system_survey();
+    if (!ht_system_has_amd_gpu(system))
+        ht_error_set(problem, HT_ERROR_DEVICE, "this machine shows no sign of an AMD GPU");
+    ht_error_hint(problem, "'hsatest doctor' says more");
+}
+
 static void add_devices(ht_device_choice *choice, const spec *wanted, const char *inject, double seconds)
 {
     ht_error problem;
@@ -154,7 +163,7 @@ static void add_devices(ht_device_choice *choice, const spec *wanted, const char
         return;
     }
     if (wanted->kind == HT_DEVICE_GPU)
-        ht_error_hint(&problem, "'hsatest doctor' says why");
+        explain_missing_gpu(&problem);
     else if (wanted->kind == HT_DEVICE_EMULATOR && !*problem.hint && g_getenv("ROCR_VISIBLE_DEVICES"))
         ht_error_hint(&problem, "ROCR_VISIBLE_DEVICES hides emulated GPUs too");
     add_device(choice, wanted, wanted->part ? EVERY : wanted->index, NULL, &problem);

@@ -87,13 +87,7 @@ typedef struct ht_report {
 ht_report ht_report_start(const char *command, uint64_t seed);
 void ht_report_clear(ht_report *report);
 
-/*
- * {"format": 1, "version", "command", "seed", "host", "started", "seconds", "runtime", "emulated",
- * "fallback", "kernel", "driver", "shard": {"index", "count"}, "interrupted", "not_run", "devices": [{"name",
- * "product", "target", "runtime", "uuid", "pci_address", "firmware", "emulated", ...}], "results": [{"case",
- * "device", "status", "seconds", "message", "cause", "seed", "replay", "saved", "output", "runs", "failures",
- * "flaky", "findings", ...}]}
- */
+/* docs/reports.md describes the format. */
 json_t *ht_report_json(const ht_report *report);
 bool ht_report_save(const char *path, const ht_report *report, ht_error *error);
 

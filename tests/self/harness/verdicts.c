@@ -119,6 +119,25 @@ TEST(an_injected_fault_fails_a_right_case)
     assert_contains(result_text(0, "replay"), "--inject skipped-workgroup");
 }
 
+TEST(flipped_bits_in_a_guard_zone_are_not_called_an_overrun)
+{
+    /* The array is four bytes between two guard zones, so that is where the bit falls. */
+    assert_status(RUN_ONE(kernel_case("add_one/tiny"), "--inject=corrupt-copy", "--seed=1"), 1);
+    assert_result(0, "fail", "points to faulty memory or a faulty copy");
+    assert_lacks(result_text(0, "message"), "overrun");
+}
+
+TEST(a_finding_fails_a_case_whose_result_is_right)
+{
+    assert_status(RUN_ONE(kernel_case("add_one"), "--set=kernel=idle_over_read"), 0);
+    assert_status(RUN_ONE(kernel_case("add_one"), "--set=kernel=idle_over_read", "--check=race"), 0);
+    ck_assert_uint_eq(json_array_size(result_member(0, "findings")), 0);
+    assert_status(RUN_ON_EMULATOR("--check", kernel_case("add_one"), "--set=kernel=idle_over_read"), 1);
+    assert_result(0, "fail", "past the end of `in`");
+    ck_assert_str_eq(result_text(0, "cause"), "finding");
+    ck_assert_uint_eq(json_array_size(result_member(0, "findings")), 1);
+}
+
 TEST(a_pass_says_that_no_injected_fault_fired)
 {
     assert_status(RUN_ONE(kernel_case("add_one"), "--inject=corrupt-peer-copy"), 0);

@@ -34,6 +34,13 @@ ADD_ONE(overrun)
         out[i] = in[i] + 1;
 }
 
+ADD_ONE(idle_over_read)
+{
+    size_t i = get_global_id(0);
+    if (i < n)
+        out[i] = in[i] + 1 + 0 * ((volatile global uint *)in)[i + 1];
+}
+
 ADD_ONE(underrun)
 {
     size_t i = get_global_id(0);
