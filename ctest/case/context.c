@@ -86,11 +86,6 @@ const json_t *ht_case_bench_request(const ht_case *t)
     return t->job.bench;
 }
 
-json_t *ht_case_members(ht_case *t)
-{
-    return t->members;
-}
-
 void ht_figure(ht_case *t, const char *name, double value)
 {
     if (!json_object_get(t->members, "figures"))

@@ -41,9 +41,8 @@ ht_workload ht_case_workload(const ht_case *t);
 /* Runs all of the case's launches again. Each ht_inout first gets its initial values, outside the timing. */
 ht_timing ht_case_rerun(ht_case *t);
 
-/* The job's `bench` request, or NULL, and an object whose members join the result's in the JSON report. */
+/* The job's `bench` request, or NULL. */
 const json_t *ht_case_bench_request(const ht_case *t);
-json_t *ht_case_members(ht_case *t);
 
 /*
  * Called in the case's process once it has passed, if its job has a `bench` request (a sweep is in its last

@@ -41,7 +41,7 @@ static void handle(int number, void (*handler)(int))
     sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, NULL);
 }
 
-void ht_catch_interruptions(void)
+static void catch_interruptions(void)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(interrupting_signals); i++) {
         struct sigaction old;
@@ -65,7 +65,7 @@ void ht_honour_interruption(void)
 
 ht_process *ht_process_start(const char *const *argv, char **environment, double seconds, ht_error *error)
 {
-    ht_catch_interruptions();
+    catch_interruptions();
     g_autoptr(ht_process) process = g_new0(ht_process, 1);
     int ends[HT_STREAM_COUNT];
     bool started = true;

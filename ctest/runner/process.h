@@ -32,9 +32,6 @@ json_t *ht_process_records(const ht_process *process, unsigned stream);
 /* How one that did not time out ended: "was killed by SIGSEGV (Segmentation fault)". Free with g_free. */
 char *ht_process_ending(const ht_process *process);
 
-/* From now on, signals that would end this process are noted for ht_interruption. */
-void ht_catch_interruptions(void);
-
 /* If there was an interruption, ends this process by that signal, as a shell expects. */
 void ht_honour_interruption(void);
 
