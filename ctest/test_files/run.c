@@ -181,8 +181,9 @@ static ht_tolerance ulp_bounds(ht_case *t, const ht_array *expected, double ulps
     ht_array *bounds = ht_host_array(t, HT_F64, expected->shape);
     for (size_t i = 0; i < expected->count; i++) {
         double value = (double)ht_array_get(expected, i);
-        int exponent =
-            value == 0 || !isfinite(value) ? least_exponent : MAX(ilogb(value) + 1, least_exponent);
+        if (!isfinite(value))
+            continue;
+        int exponent = value == 0 ? least_exponent : MAX(ilogb(value) + 1, least_exponent);
         ht_f64(bounds)[i] = ldexp(ulps, exponent - precision(expected->type));
     }
     return ht_bounds(bounds);
