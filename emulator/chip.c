@@ -14,12 +14,12 @@ static const emu_chip chips[] = {
     {"gfx90a", EMU_GFX9, 15, 90010, 0x740f, GCN_SHAPE(8), .packed_work_item_ids = true, .accumulators = true,
      .sram_ecc = true},
     {"gfx942", EMU_GFX9, 17, 90402, 0x74a1, GCN_SHAPE(8), .packed_work_item_ids = true,
-     .architected_scratch = true, .grid_sync_in_memory = true, .accumulators = true, .sram_ecc = true},
+     .architected_scratch = true, .accumulators = true, .sram_ecc = true},
     {"gfx1030", EMU_GFX10, 15, 100300, 0x73bf, RDNA_SHAPE},
     {"gfx1100", EMU_GFX11, 16, 110000, 0x744c, RDNA_SHAPE, .packed_work_item_ids = true,
-     .architected_scratch = true, .grid_sync_in_memory = true},
+     .architected_scratch = true},
     {"gfx1201", EMU_GFX12, 19, 120001, 0x7550, RDNA_SHAPE, .packed_work_item_ids = true,
-     .architected_scratch = true, .grid_sync_in_memory = true},
+     .architected_scratch = true},
 };
 
 const emu_chip *emu_chip_find(const char *name)

@@ -20,7 +20,6 @@ typedef struct emu_chip {
     uint32_t max_waves_per_simd;
     uint32_t arrays_per_engine;
     bool sram_ecc;
-    bool grid_sync_in_memory; /* cooperative launches need no GWS instructions, which are not emulated */
 
     /* How a wave starts and what it holds. */
     bool packed_work_item_ids; /* x, y and z share v0, ten bits each */

@@ -135,7 +135,7 @@ static void add_gpu(unsigned gpu, const emu_settings *settings)
         {"simd_id_base", first_simd},
         {"max_waves_per_simd", chip->max_waves_per_simd},
         {"lds_size_in_kb", EMU_LOCAL_MEMORY_BYTES / 1024},
-        {"num_gws", chip->grid_sync_in_memory ? 64 : 0},
+        {"num_gws", 64},
         {"wave_front_size", chip->wave_size},
         {"array_count", arrays},
         {"simd_arrays_per_engine", chip->arrays_per_engine},

@@ -16,7 +16,7 @@ TEST_LOOP(runtime_calls_and_language_features_work, GPU_COUNT)
 {
     outcome result =
         EMULATE(gpus[_i], FEATURES, "launch", "memsets", "copies", "streams", "graph", "pool", "threads",
-                "pinned", "managed", "shuffles", "atomics", "symbols", "heap", "print");
+                "pinned", "managed", "shuffles", "atomics", "symbols", "heap", "cooperative", "print");
     assert_status(result, 0);
     assert_contains(result.out, "work-item 5 of the GPU has 42 and 5.25\nprint: ok\n");
     ck_assert_str_eq(result.err, "");
@@ -50,14 +50,6 @@ TEST(a_fault_inside_one_of_hips_inline_functions_is_blamed_on_its_caller)
 {
     outcome result = EMULATE(gpus[0], FEATURES, "wild_atomic");
     assert_contains(result.err, "features.hip:");
-}
-
-TEST_LOOP(a_cooperative_launch_works_or_is_refused_as_the_gpu_reports, GPU_COUNT)
-{
-    outcome result = EMULATE(gpus[_i], FEATURES, "cooperative");
-    bool supported = strcmp(gpus[_i], "gfx90a") != 0 && strcmp(gpus[_i], "gfx1030") != 0;
-    assert_status(result, supported ? 0 : 1);
-    assert_contains(result.all, supported ? "cooperative: ok" : "hipLaunchCooperativeKernel");
 }
 
 TEST(an_injected_fault_reaches_the_programs_own_checks)
