@@ -203,8 +203,8 @@ static void before_instruction(void *state, emu_wave *engine, emu_instruction *i
     (void)engine;
     check_wave *wave = state;
     check_site *site = atomic_load_explicit(&instruction->notes[note_index], memory_order_acquire);
-    if (!site || (site->event | wave->race.unfinished | check_site_may_touch(site, &wave->wait.awaited) |
-                  check_site_may_touch(site, &wave->uninitialised.tainted)))
+    if (!site || site->event || wave->race.unfinished || check_site_may_touch(site, &wave->wait.awaited) ||
+        (wave->uninitialised.taint && check_site_may_touch(site, &wave->uninitialised.tainted)))
         examine(wave, instruction, site);
     else
         wave->uninitialised.first_vectors_written |= site->first_vectors_written;

@@ -93,7 +93,7 @@ static void deliver_result(check_wait_wave *wait, check_operation *operation)
     operation->result_count = 0;
 }
 
-static void shorten(check_wait_wave *wait, check_queue *queue, unsigned limit)
+static inline void shorten(check_wait_wave *wait, check_queue *queue, unsigned limit)
 {
     while (queue->issued - queue->completed > limit)
         deliver_result(wait, operation_at(queue, queue->completed++));

@@ -16,7 +16,6 @@ typedef struct check_entry {
     int32_t pc; /* from the kernel's entry */
     check_lane_map lanes;
     uint8_t wave;
-    uint8_t depth; /* how many entries there are from here on; kept up in the first */
     /* The rest but `intent` is for a store that turns out to be a flag, and so releases what came before. */
     uint8_t unfenced; /* how much of the wave's time before it was not yet complete */
     unsigned intent : 4;
@@ -34,8 +33,9 @@ typedef struct check_line {
 } check_line;
 
 typedef struct check_block {
-    check_line lines[CHECK_BLOCK_LINES];
     atomic_bool locked;
+    uint8_t depths[CHECK_BLOCK_LINES]; /* how many entries each line has */
+    check_line lines[CHECK_BLOCK_LINES];
 } check_block;
 
 /* One thread's memory for entries and blocks. It all goes at the end of the dispatch. */

@@ -12,8 +12,9 @@
 #define THRIFTY_DEPTH 10
 #define GENEROUS_POOL_BYTES (4 << 20)
 
-/* After this many reads by a thread, a buffer that nobody has written keeps only each byte's first reader. */
-#define CAREFUL_READS 4096
+/* After a thread has read this many pieces, a buffer that nobody has written keeps only each byte's first reader. */
+#define CAREFUL_READS 16384
+#define SCATTERED_PIECES 16
 
 /* An access on its way through the history. */
 typedef struct visit {
@@ -35,12 +36,11 @@ static void leave_block(visit *state)
     state->locked = false;
 }
 
-static check_block *find_block(check_wave *wave, check_region *region, uint64_t line)
+static inline check_block *present_block(const check_region *region, uint64_t line)
 {
     check_block *_Atomic *blocks = atomic_load_explicit(&region->history, memory_order_acquire);
     uint64_t index = line / CHECK_BLOCK_LINES - region->start / (CHECK_BLOCK_LINES * CHECK_LINE_BYTES);
-    check_block *block = blocks ? atomic_load_explicit(&blocks[index], memory_order_acquire) : NULL;
-    return block ? block : check_block_create(&wave->thread->race.pool, region, line);
+    return blocks ? atomic_load_explicit(&blocks[index], memory_order_acquire) : NULL;
 }
 
 static inline check_line *find_line(visit *state, uint64_t line)
@@ -49,7 +49,9 @@ static inline check_line *find_line(visit *state, uint64_t line)
         return &state->wave->group->race.lines[line];
     if (!state->block || line / CHECK_BLOCK_LINES != state->block_index) {
         leave_block(state);
-        state->block = find_block(state->wave, state->access->region, line);
+        state->block = present_block(state->access->region, line);
+        if (!state->block)
+            state->block = check_block_create(&state->wave->thread->race.pool, state->access->region, line);
         state->block_index = line / CHECK_BLOCK_LINES;
     }
     return &state->block->lines[line % CHECK_BLOCK_LINES];
@@ -137,21 +139,22 @@ static remainder meet_all(visit *state, const check_piece *piece, check_line *li
             check_entry_free(&state->wave->thread->race.pool, earlier);
         }
     }
-    if (line->entries)
-        line->entries->depth = check_min(depth, UINT8_MAX);
+    if (state->block)
+        state->block->depths[piece->line % CHECK_BLOCK_LINES] = depth;
     return rest;
 }
 
 static inline void keep(visit *state, const check_piece *piece, check_line *line, uint64_t bytes)
 {
-    unsigned depth = line->entries ? line->entries->depth : 0;
-    if (!bytes || depth >= state->depth_limit)
+    uint8_t *depth = state->block ? &state->block->depths[piece->line % CHECK_BLOCK_LINES] : NULL;
+    if (!bytes || (depth && *depth >= state->depth_limit))
         return;
+    if (depth)
+        ++*depth;
     check_entry *entry = check_entry_take(&state->wave->thread->race.pool);
     *entry = state->entry;
     entry->bytes = bytes;
     entry->lanes = piece->lanes;
-    entry->depth = depth + 1;
     entry->next = line->entries;
     line->entries = entry;
 }
@@ -160,9 +163,11 @@ static void add_read(visit *state, const check_piece *piece, check_line *line)
 {
     lock_line(state);
     uint64_t written = check_mask_get(&line->written), settled = check_mask_get(&line->settled);
-    uint64_t bytes = piece->bytes & ~(settled & ~written);
+    uint64_t bytes = piece->bytes & ~(settled & ~written), read = check_mask_get(&line->read);
     remainder rest = {.to_keep = bytes};
-    if (bytes & (written | check_mask_get(&line->read)))
+    if (state->first_is_enough && !(bytes & written))
+        rest.to_keep &= ~read;
+    else if (bytes & (written | read))
         rest = meet_all(state, &(check_piece){piece->line, bytes, piece->lanes}, line);
     keep(state, piece, line, rest.to_keep);
     check_mask_change(&line->read, 0, bytes);
@@ -180,6 +185,19 @@ static void add_write(visit *state, const check_piece *piece, check_line *line)
     check_mask_change(&line->settled, piece->bytes, settles ? piece->bytes : rest.settled);
     check_mask_change(&line->read, piece->bytes, 0);
     check_mask_change(&line->written, 0, piece->bytes);
+}
+
+/* Scattered lines all miss the host's caches, and taking a lock would make them do so one by one. */
+static void prefetch_lines(const check_access *access)
+{
+    const check_footprint *footprint = &access->footprint;
+    for (const check_piece *piece = footprint->pieces; piece < footprint->pieces + footprint->count; piece++) {
+        const check_block *block = present_block(access->region, piece->line);
+        if (block) {
+            __builtin_prefetch(block);
+            __builtin_prefetch(&block->lines[piece->line % CHECK_BLOCK_LINES]);
+        }
+    }
 }
 
 static void add_pieces(visit *state)
@@ -295,11 +313,10 @@ static void choose_thoroughness(visit *state)
     check_race_thread *thread = &state->wave->thread->race;
     const check_access *access = state->access;
     check_race_group *group = &state->wave->group->race;
-    state->depth_limit =
-        !access->region || thread->pool.taken < GENEROUS_POOL_BYTES ? GENEROUS_DEPTH : THRIFTY_DEPTH;
+    state->depth_limit = thread->pool.taken < GENEROUS_POOL_BYTES ? GENEROUS_DEPTH : THRIFTY_DEPTH;
     if (access->region) {
-        state->first_is_enough = state->entry.intent == CHECK_INTENT_READ &&
-                                 ++thread->reads > CAREFUL_READS &&
+        thread->reads += access->footprint.count;
+        state->first_is_enough = state->entry.intent == CHECK_INTENT_READ && thread->reads > CAREFUL_READS &&
                                  !atomic_load_explicit(&access->region->written, memory_order_relaxed);
         return;
     }
@@ -330,6 +347,8 @@ void check_race_access(check_wave *wave, const check_access *access)
                   .wave = wave->index,
                   .intent = intent},
     };
+    if (access->region && access->footprint.count >= SCATTERED_PIECES)
+        prefetch_lines(access);
     choose_thoroughness(&state);
     if (intent != CHECK_INTENT_READ)
         begin_write(&state);

@@ -13,7 +13,30 @@ function(add_checkers_suite name)
     endif()
 endfunction()
 
-add_checkers_suite(checkers SOURCES twins.c GPUS gfx90a gfx1030)
+add_checkers_suite(checkers SOURCES twins.c findings.c waits.c GPUS gfx90a gfx1030)
 if(HSATEST_NEW_ROCM)
-    add_checkers_suite(checkers_new SOURCES twins.c GPUS gfx942 gfx1100 gfx1201 LABELS slow new-rocm)
+    add_checkers_suite(checkers_new SOURCES twins.c waits.c GPUS gfx942 gfx1100 gfx1201 LABELS slow new-rocm)
+endif()
+
+find_program(OCLGRIND_KERNEL oclgrind-kernel)
+if(OCLGRIND_KERNEL)
+    add_checkers_suite(oclgrind SOURCES oclgrind.c GPUS gfx90a gfx1030 LABELS slow)
+endif()
+
+find_program(LLVM_OBJDUMP NAMES llvm-objdump-19 llvm-objdump)
+if(LLVM_OBJDUMP AND NOT HSATEST_SANITIZE)
+    ht_glob_sources(workloads ${PROJECT_SOURCE_DIR}/tests/kernels)
+    add_executable(remove_waits remove_waits.c listing.c ${PROJECT_SOURCE_DIR}/ctest/main.c ${workloads})
+    target_link_libraries(remove_waits PRIVATE hsatest_lib PkgConfig::GLIB m)
+    target_link_options(remove_waits PRIVATE
+        LINKER:--wrap=ht_launch_args,--wrap=ht_use_program,--wrap=ht_build_options)
+    target_compile_definitions(remove_waits PRIVATE
+        SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}" OBJDUMP="${LLVM_OBJDUMP}")
+    set_target_properties(remove_waits PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+    add_checkers_suite(built_in_waits SOURCES built_in_waits.c GPUS gfx90a gfx1030 LABELS slow)
+    if(HSATEST_NEW_ROCM)
+        add_checkers_suite(built_in_waits_new SOURCES built_in_waits.c GPUS gfx942 gfx1100 gfx1201
+            LABELS slow new-rocm)
+    endif()
 endif()

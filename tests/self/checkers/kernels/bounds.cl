@@ -74,7 +74,7 @@ KERNEL(private_read_past_the_end)
     volatile int own[64];
     for (int i = 0; i < 64; i++)
         own[i] = i;
-    out[ID] = own[in[ID] % 64 + 64 * FAULTY]; // finds bounds
+    out[ID] = own[in[ID] % 64 + 128 * FAULTY]; // finds bounds
 }
 
 constant int table[4] = {2, 3, 5, 7};
