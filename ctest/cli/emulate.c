@@ -4,6 +4,7 @@
 #include "ctest/report/text.h"
 #include "ctest/runner/job.h"
 #include "ctest/runner/preflight.h"
+#include "ctest/runner/records.h"
 #include "ctest/runner/watch.h"
 #include "util/emulator_protocol.h"
 #include "util/fault_catalog.h"
@@ -33,6 +34,18 @@ static int exit_status(int status, size_t findings)
     return WEXITSTATUS(status) ? WEXITSTATUS(status) : findings ? HT_EXIT_FAILED : HT_EXIT_PASSED;
 }
 
+/* Each finding was shown when it first happened, and only now is its count known. */
+static void show_repeats(const json_t *findings)
+{
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *finding = json_array_get(findings, i);
+        json_int_t count = json_integer_value(json_object_get(finding, "count"));
+        if (count > 1)
+            fprintf(stderr, "hsatest: finding %zu (%s) happened %" JSON_INTEGER_FORMAT " times\n", i + 1,
+                    ht_member_text(finding, "kind"), count);
+    }
+}
+
 static int watch_program(const ht_options *options, const ht_emulation *emulation, ht_report *report)
 {
     ht_device_ref *device = g_new(ht_device_ref, 1);
@@ -52,6 +65,7 @@ static int watch_program(const ht_options *options, const ht_emulation *emulatio
     report->seconds = result->seconds = ht_now() - started;
     result->seed = options->seed;
     judge(result, status);
+    show_repeats(result->findings);
     size_t count = json_array_size(result->findings);
     /* The order of workgroups came from the seed, and may be why the program failed. */
     if (options->check && result->status != HT_PASS)

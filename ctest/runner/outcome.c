@@ -93,8 +93,10 @@ static void apply_findings(const ht_job *job, const json_t *records, ht_result *
     size_t count = json_array_size(findings);
     if (count && (result->status == HT_PASS || result->status == HT_SKIP))
         ht_result_set(result, HT_FAIL, HT_CAUSE_FINDING, "%s", "");
-    for (size_t i = 0; i < MIN(count, MAX_FINDINGS_SHOWN); i++)
-        add_line(result, "", ht_member_text(json_array_get(findings, i), "message"));
+    for (size_t i = 0; i < MIN(count, MAX_FINDINGS_SHOWN); i++) {
+        g_autofree char *text = ht_finding_text(json_array_get(findings, i));
+        add_line(result, "", text);
+    }
     if (count > MAX_FINDINGS_SHOWN)
         add_line(result, "", "there are more findings: --json has them all");
     result->findings = g_steal_pointer(&findings);

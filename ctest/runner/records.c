@@ -72,6 +72,14 @@ json_t *ht_findings_list(json_t *findings)
     return list;
 }
 
+char *ht_finding_text(const json_t *finding)
+{
+    const char *message = ht_member_text(finding, "message");
+    json_int_t count = json_integer_value(json_object_get(finding, "count"));
+    return count > 1 ? g_strdup_printf("%s\n  %" JSON_INTEGER_FORMAT " times in all", message, count)
+                     : g_strdup(message);
+}
+
 json_t *ht_findings_of(const json_t *records)
 {
     g_autoptr(json_t) findings = json_object();

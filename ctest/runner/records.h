@@ -26,6 +26,9 @@ const json_t *ht_records_find(const json_t *records, const char *type);
 bool ht_finding_fold(json_t *findings, json_t *record);
 json_t *ht_findings_list(json_t *findings);
 
+/* Its message, with the count if it has repeats. Free it with g_free. */
+char *ht_finding_text(const json_t *finding);
+
 /* The findings among the emulator's records, as reports show them. */
 json_t *ht_findings_of(const json_t *records);
 

@@ -7,7 +7,6 @@
 /* Up to here a dispatch runs on one thread, in the seed's order, so its findings are the same on a replay. */
 #define MAX_SHUFFLED_WAVES 1024
 
-static unsigned note_index;
 static _Atomic uint64_t dispatches;
 
 /* These move bytes for hipMemcpy and the like. ROCr's own are in no code object. */
@@ -146,16 +145,6 @@ static void barrier_released(void *group)
     check_race_barrier_released(group);
 }
 
-static check_site *derive_site(const check_wave *wave, emu_instruction *instruction)
-{
-    check_site *site = check_site_derive(instruction, wave->dispatch->view->dispatch->chip);
-    void *present = NULL;
-    if (atomic_compare_exchange_strong(&instruction->notes[note_index], &present, site))
-        return site;
-    free(site);
-    return present;
-}
-
 static void handle_event(check_wave *wave, check_event event)
 {
     switch (event) {
@@ -187,7 +176,7 @@ __attribute__((noinline)) static void examine(check_wave *wave, emu_instruction 
     if (wave->race.unfinished)
         check_race_finish_access(wave);
     wave->instruction = instruction;
-    wave->site = site = site ? site : derive_site(wave, instruction);
+    wave->site = site = site ? site : check_site_of(wave, instruction);
     if (check_site_may_touch(site, &wave->wait.awaited))
         check_wait_uses(wave);
     if (wave->dispatch->follows_values && check_site_may_touch(site, &wave->uninitialised.tainted))
@@ -202,7 +191,7 @@ static void before_instruction(void *state, emu_wave *engine, emu_instruction *i
 {
     (void)engine;
     check_wave *wave = state;
-    check_site *site = atomic_load_explicit(&instruction->notes[note_index], memory_order_acquire);
+    check_site *site = atomic_load_explicit(&instruction->notes[check_note_index], memory_order_acquire);
     if (!site || site->event || wave->race.unfinished || check_site_may_touch(site, &wave->wait.awaited) ||
         (wave->uninitialised.taint && check_site_may_touch(site, &wave->uninitialised.tainted)))
         examine(wave, instruction, site);
@@ -243,5 +232,5 @@ __attribute__((constructor)) static void register_checkers(void)
         .access = on_access,
         .barrier_released = barrier_released,
     };
-    note_index = emu_observer_register(&observer);
+    check_note_index = emu_observer_register(&observer);
 }

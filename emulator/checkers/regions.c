@@ -140,7 +140,7 @@ bool check_region_nearest(check_wave *wave, uint64_t address, check_region *near
     const check_region *last = check_region_of_site(wave);
     bool inside = emu_allocation_find(address, &allocation);
     *freed = inside && allocation.freed;
-    if (!inside && last && last->kind != CHECK_REGION_OTHER) {
+    if (!*freed && last && last->kind != CHECK_REGION_OTHER) {
         *nearest = *last;
         return true;
     }

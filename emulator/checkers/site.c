@@ -1,6 +1,9 @@
 #include "emulator/checkers/state.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+unsigned check_note_index;
 
 bool check_starts_with(const char *text, const char *start)
 {
@@ -65,7 +68,7 @@ static check_event event_of(const emu_instruction *instruction)
     }
 }
 
-check_site *check_site_derive(const emu_instruction *instruction, const emu_chip *chip)
+static check_site *derive(const emu_instruction *instruction, const emu_chip *chip)
 {
     check_site *site = check_allocate_zeroed(sizeof *site);
     list_registers(site, instruction);
@@ -74,4 +77,16 @@ check_site *check_site_derive(const emu_instruction *instruction, const emu_chip
     for (unsigned part = 0; part < 2; part++)
         site->rules[part] = check_rule_of(instruction, part);
     return site;
+}
+
+check_site *check_site_of(const check_wave *wave, emu_instruction *instruction)
+{
+    void *present = instruction->notes[check_note_index];
+    if (present)
+        return present;
+    check_site *site = derive(instruction, wave->dispatch->view->dispatch->chip);
+    if (atomic_compare_exchange_strong(&instruction->notes[check_note_index], &present, site))
+        return site;
+    free(site);
+    return present;
 }

@@ -29,11 +29,14 @@ typedef struct check_site {
 
     check_counting counting;
     _Atomic uint8_t intent; /* a check_intent, found when it is first needed */
+    atomic_bool source_consulted;
     check_rule rules[2];
 } check_site;
 
-/* The result can be freed with free(). */
-check_site *check_site_derive(const emu_instruction *instruction, const emu_chip *chip);
+/* Where sites are kept in emu_instruction.notes. */
+extern unsigned check_note_index;
+
+check_site *check_site_of(const check_wave *wave, emu_instruction *instruction);
 
 static inline bool check_site_may_touch(const check_site *site, const check_registers *set)
 {

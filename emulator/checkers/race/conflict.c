@@ -18,13 +18,36 @@ static bool is_exchange(check_intent intent)
            intent == CHECK_INTENT_ATOMIC_STORE;
 }
 
-bool check_intents_conflict(check_intent earlier, check_intent later, bool marks_atomic_stores)
+static bool is_atomic_load(check_intent intent)
 {
-    check_intent plain = check_min(earlier, later), other = check_max(earlier, later);
-    if (plain == CHECK_INTENT_READ)
-        return other != CHECK_INTENT_READ && other != CHECK_INTENT_COMPARE_SWAP;
-    /* A store to a word that others exchange is how a lock is released. */
-    return plain == CHECK_INTENT_WRITE && (!is_exchange(other) || marks_atomic_stores);
+    return intent == CHECK_INTENT_GLIMPSE || intent == CHECK_INTENT_SPIN;
+}
+
+/* A store to a word that others exchange is how a lock is released, unless the GPU would have marked that. */
+static bool is_plainly_not_atomic(const check_wave *wave, const side *store, const side *other)
+{
+    const emu_chip *chip = wave->dispatch->view->dispatch->chip;
+    return (chip->family >= EMU_GFX12 || check_needs_write_back(chip)) && store->place.group != other->place.group &&
+           !store->place.instruction->coherent;
+}
+
+/* Whether accesses of these kinds to the same bytes need to be ordered. */
+static bool conflicts(const check_wave *wave, const side sides[2])
+{
+    const side *plain = &sides[sides[1].intent < sides[0].intent], *other = &sides[plain == sides];
+    if (is_atomic_load(other->intent))
+        return false;
+    if (plain->intent == CHECK_INTENT_READ)
+        return other->intent != CHECK_INTENT_READ && other->intent != CHECK_INTENT_COMPARE_SWAP;
+    return plain->intent == CHECK_INTENT_WRITE && (!is_exchange(other->intent) || is_plainly_not_atomic(wave, plain, other));
+}
+
+static bool still_conflicts(const check_wave *wave, side sides[2])
+{
+    for (unsigned i = 0; i < 2; i++)
+        sides[i].intent = check_intent_revise(wave, (emu_instruction *)sides[i].place.instruction, sides[i].intent,
+                                              sides[0].place.group == sides[1].place.group);
+    return conflicts(wave, sides);
 }
 
 static const char *intent_name(check_intent intent)
@@ -40,9 +63,11 @@ static const char *explanation(check_order order)
 }
 
 static void report(check_wave *wave, check_kind kind, const check_access *access, uint64_t address,
-                   const side sides[2], check_order order)
+                   side sides[2], check_order order)
 {
     check_dispatch *dispatch = wave->dispatch;
+    if (!still_conflicts(wave, sides))
+        return;
     const check_place *first = &sides[0].place, *second = &sides[1].place;
     uint64_t detail = first->instruction->pc + (access->region ? access->region->start : 0);
     check_tally *tally = check_count(dispatch, kind, second, detail, 1);
@@ -122,7 +147,7 @@ static uint64_t bytes_changed(const check_wave *wave, const check_access *store,
     return bytes;
 }
 
-void check_conflict_found(check_wave *wave, const check_access *access, const check_piece *piece,
+void check_conflict_examine(check_wave *wave, const check_access *access, const check_piece *piece,
                           const check_entry *earlier, check_order order)
 {
     check_intent intent = check_intent_of(wave, access->kind);
@@ -131,9 +156,11 @@ void check_conflict_found(check_wave *wave, const check_access *access, const ch
     if (!bytes)
         return;
     unsigned byte = check_first_bit(bytes);
-    const side sides[] = {earlier_side(wave, earlier, byte),
+    side sides[] = {earlier_side(wave, earlier, byte),
                           {check_here(wave, check_lane_at(piece->lanes, byte)), intent}};
     uint64_t address = piece->line * CHECK_LINE_BYTES + byte;
+    if (!conflicts(wave, sides))
+        return;
     report(wave, CHECK_RACE, access, address, sides, order);
     if (order == CHECK_UNAWAITED)
         report(wave, CHECK_WAIT, access, address, sides, order);
@@ -173,7 +200,7 @@ int check_conflict_among_lanes(check_wave *wave, const check_access *store)
         } else if (store_the_same(wave, store, lane, table[slot] - 1)) {
             repeating = lane;
         } else {
-            const side sides[] = {{check_here(wave, table[slot] - 1), CHECK_INTENT_WRITE},
+            side sides[] = {{check_here(wave, table[slot] - 1), CHECK_INTENT_WRITE},
                                   {check_here(wave, lane), CHECK_INTENT_WRITE}};
             report(wave, CHECK_RACE, store, addresses[lane], sides, CHECK_UNORDERED);
             return -1;

@@ -5,11 +5,8 @@
 #include "emulator/checkers/race/intent.h"
 #include "emulator/checkers/race/order.h"
 
-/* Whether accesses of these kinds to the same bytes need to be ordered. */
-bool check_intents_conflict(check_intent earlier, check_intent later, bool marks_atomic_stores);
-
-/* For an earlier access that conflicts with a piece of the present one, and is not ordered before it. */
-void check_conflict_found(check_wave *wave, const check_access *access, const check_piece *piece,
+/* For an earlier access that overlaps a piece of the present one, and is not ordered before it. */
+void check_conflict_examine(check_wave *wave, const check_access *access, const check_piece *piece,
                           const check_entry *earlier, check_order order);
 
 /* Reports lanes of one store that put different values in one place. Returns one that repeats another, or -1.

@@ -1,3 +1,4 @@
+#include "emulator/checkers/race/spelling.h"
 #include "emulator/checkers/state.h"
 
 #include <string.h>
@@ -165,4 +166,20 @@ check_intent check_intent_of(check_wave *wave, emu_access_kind kind)
                                                  : intent_of_atomic(instruction->operation[0]);
     atomic_store_explicit(&wave->site->intent, intent, memory_order_relaxed);
     return intent;
+}
+
+/* An atomic load of a wider scope than the workgroup is always marked. */
+check_intent check_intent_revise(const check_wave *wave, emu_instruction *instruction, check_intent intent,
+                                 bool within_group)
+{
+    bool stores = intent == CHECK_INTENT_WRITE;
+    if (!stores && (intent != CHECK_INTENT_READ || !within_group))
+        return intent;
+    check_site *site = check_site_of(wave, instruction);
+    if (!site->source_consulted) {
+        if (check_is_spelt_atomic(instruction->pc, stores))
+            site->intent = stores ? CHECK_INTENT_ATOMIC_STORE : CHECK_INTENT_SPIN;
+        site->source_consulted = true;
+    }
+    return site->intent ? site->intent : intent;
 }

@@ -65,18 +65,6 @@ static void lock_line(visit *state)
     }
 }
 
-static bool marks_atomic_stores(const visit *state, const check_entry *earlier)
-{
-    const emu_chip *chip = state->wave->dispatch->view->dispatch->chip;
-    const emu_instruction *store =
-        state->entry.intent == CHECK_INTENT_WRITE
-            ? state->wave->instruction
-            : emu_wave_instruction_at(state->wave->engine, state->wave->dispatch->view->entry + earlier->pc);
-    /* At the scope of a workgroup, not even these GPUs do. */
-    return (chip->family >= EMU_GFX12 || check_needs_write_back(chip)) &&
-           earlier->group != state->entry.group && !store->coherent;
-}
-
 static void treat_as_flag(visit *state, check_entry *store)
 {
     if (store->intent != CHECK_INTENT_WRITE)
@@ -114,10 +102,8 @@ static void meet(visit *state, const check_piece *piece, check_entry *earlier, r
         meet_alike(state, earlier, order, rest);
         return;
     }
-    if (order != CHECK_ORDERED &&
-        (check_intents_conflict(earlier->intent, intent, false) ||
-         check_intents_conflict(earlier->intent, intent, marks_atomic_stores(state, earlier))))
-        check_conflict_found(state->wave, state->access, piece, earlier, order);
+    if (order != CHECK_ORDERED)
+        check_conflict_examine(state->wave, state->access, piece, earlier, order);
     if (is_atomic)
         treat_as_flag(state, earlier);
     if (intent != CHECK_INTENT_READ)
@@ -354,4 +340,6 @@ void check_race_access(check_wave *wave, const check_access *access)
         begin_write(&state);
     add_pieces(&state);
     leave_block(&state);
+    if (intent == CHECK_INTENT_READ && check_intent_of(wave, access->kind) != intent)
+        watch(wave, access, false);
 }

@@ -13,9 +13,9 @@ static const struct {
     {"data race", "race"},      {"divergence detected", "barrier"},
 };
 
-/* Correct code that Oclgrind objects to. */
+/* Harmless code, of kinds that compilers also make, to which Oclgrind objects. */
 static const char *const mistaken[] = {"padding_copied_through_local_memory", "padding_copied_and_a_member_changed",
-                                       "vector_of_three_copied", "loaded_but_not_chosen", "undefined_bytes_masked_off"};
+                                       "vector_of_three_copied", "loaded_but_not_chosen", "undefined_bytes_masked_off", "float_sum_by_compare_and_swap"};
 
 static const char *ask_oclgrind(const corpus *kernels, const twin *kernel)
 {
@@ -23,8 +23,10 @@ static const char *ask_oclgrind(const corpus *kernels, const twin *kernel)
                                   "<size=2048 int fill=0>\n<size=2048 int range=0:1:511>\n"
                                   "<size=2048 int noinit>\n<size=2048 int fill=0>\n",
                                   kernels->path, kernel->name));
-    outcome result = RUN("oclgrind-kernel", "--data-races", "--uninitialized", "--max-errors", "1", "--num-threads",
-                         "1", "--build-options", "-DFAULTY=1 -I" KERNEL_SOURCES, "kernel.sim");
+    /* Its check of uninitialised values crashes on some accesses that are out of bounds. */
+    const char *check = g_str_has_suffix(kernels->path, "bounds.cl") ? "--data-races" : "--uninitialized";
+    outcome result = RUN("oclgrind-kernel", "--data-races", check, "--max-errors", "1", "--num-threads", "1",
+                         "--build-options", "-DFAULTY=1 -I" KERNEL_SOURCES, "kernel.sim");
     assert_status(result, 0);
     for (size_t i = 0; i < G_N_ELEMENTS(complaints); i++)
         if (strstr(result.err, complaints[i].complaint))

@@ -92,7 +92,7 @@ static bool launch(ht_case *t, const char *path, const char *kernel, ht_grid gri
     unlink(RECORDS);
     __real_ht_use_program(t, path);
     __real_ht_launch_args(t, kernel, grid, args, count);
-    ht_actual(t, args[0].pointer);
+    ht_actual(t, args[0].pointer ? args[0].pointer : args[1].pointer);
     g_autofree char *records = contents_of(RECORDS, NULL);
     return records && strstr(records, "\"kind\":\"wait\"");
 }

@@ -160,3 +160,19 @@ KERNEL(relaxed_loads_and_updates)
     if (atomic_load_explicit(FLAG(0), memory_order_relaxed, DEVICE) < in[ID])
         atomic_fetch_max_explicit(FLAG(0), in[ID], memory_order_relaxed, DEVICE);
 }
+
+KERNEL(atomic_stores_of_different_values)
+{
+    atomic_store_explicit(FLAG(0), ID, memory_order_relaxed, DEVICE);
+}
+
+KERNEL(atomic_loads_in_local_memory)
+{
+    local atomic_int highest;
+    if (LOCAL_ID == 0)
+        atomic_init(&highest, 0);
+    LOCAL_BARRIER;
+    int value = in[ID];
+    if (atomic_load_explicit(&highest, memory_order_relaxed, WORKGROUP) < value)
+        atomic_fetch_max_explicit(&highest, value, memory_order_relaxed, WORKGROUP);
+}

@@ -158,6 +158,11 @@ KERNEL(float_sum_by_compare_and_swap)
     } while (seen != guess);
 }
 
+KERNEL(exchange_whose_result_is_unused)
+{
+    atomic_xchg(flags, ID);
+}
+
 KERNEL(append_to_a_list)
 {
     out[atomic_inc(flags)] = in[ID];
