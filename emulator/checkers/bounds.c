@@ -35,9 +35,11 @@ static check_text relation_text(const stray *access, const check_location *locat
     if (location->offset < 0)
         return check_format("starts %s before the start of %s", bytes_text(-(uint64_t)location->offset).text,
                             subject.text);
-    return check_format("ends %s past the end of %s, which has %s",
-                        bytes_text(location->offset + (uint64_t)access->size - access->extent).text,
-                        subject.text, bytes_text(access->extent).text);
+    check_text excess = bytes_text(location->offset + (uint64_t)access->size - access->extent);
+    if (access->region && !check_is_name(access->region->name))
+        return check_format("ends %s past the end of %s", excess.text, subject.text);
+    return check_format("ends %s past the end of %s, which has %s", excess.text, subject.text,
+                        bytes_text(access->extent).text);
 }
 
 static void report(check_wave *wave, const stray *access, unsigned occurrences)

@@ -209,7 +209,7 @@ static check_finding in_source_order(const check_finding *finding)
 /* A buffer without a name has another address each time that it is allocated. */
 static check_text identity_of(const check_dispatch *dispatch, check_kind kind, const check_finding *finding)
 {
-    const char *buffer = finding->buffer && !check_starts_with(finding->buffer, "0x") ? finding->buffer : "";
+    const char *buffer = finding->buffer && check_is_name(finding->buffer) ? finding->buffer : "";
     return check_format("%d %.64s %.512s %s %s", kind, buffer, dispatch->kernel.name,
                         position_text(&finding->place).text,
                         finding->symmetric ? position_text(finding->other).text : "");

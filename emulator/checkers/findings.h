@@ -42,6 +42,12 @@ typedef struct check_text {
 check_text check_place_text(const check_dispatch *dispatch, const check_place *place);
 check_text check_format(const char *format, ...) HT_PRINTF(1);
 
+/* A buffer without a name goes by its address. */
+static inline bool check_is_name(const char *buffer)
+{
+    return buffer[0] != '0' || buffer[1] != 'x';
+}
+
 typedef struct check_tally check_tally;
 
 typedef struct check_tally_table {

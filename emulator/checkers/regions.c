@@ -163,7 +163,7 @@ void check_regions_free(check_region_table *table)
 
 check_text check_region_text(const check_region *region)
 {
-    return check_starts_with(region->name, "0x")
+    return !check_is_name(region->name)
                ? check_format("the %" PRIu64 "-byte buffer at %s", region->size, region->name)
                : check_format("`%s`", region->name);
 }

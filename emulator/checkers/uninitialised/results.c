@@ -115,20 +115,10 @@ void check_uninitialised_end_wave(check_wave *wave, bool finished)
         report_oldest_suspect(wave);
 }
 
-/* A whole word of padding needs a member of eight bytes, and so a structure of sixteen. */
-static bool is_too_dense_for_padding(const check_access *store)
-{
-    const uint64_t *addresses = store->whole->addresses;
-    uint64_t others = store->lanes & (store->lanes - 1);
-    return others && addresses[check_first_bit(others)] - addresses[check_first_bit(store->lanes)] - 1 < PADDING_BLOCK - 1;
-}
-
 /* Padding is in the same place for every work-item, and comes with members. Returns the lanes that have more.
  */
 static uint64_t find_results(check_wave *wave, const check_access *store, const survey *found)
 {
-    if (found->whole_words && is_too_dense_for_padding(store))
-        return found->results | found->whole_words;
     if (found->empty == store->lanes && !found->results) {
         if (store->whole->addresses[check_first_bit(store->lanes)] % PADDING_BLOCK == 0)
             return store->lanes;

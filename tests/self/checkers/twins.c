@@ -59,6 +59,11 @@ TEST_LOOP(clean_twins_give_nothing, ROUNDS)
     assert_clean(files[_i % FILE_COUNT], checked_gpus[_i / FILE_COUNT], "");
 }
 
+TEST_LOOP(what_compilers_make_of_correct_code_gives_nothing, 2 * CHECKED_GPU_COUNT)
+{
+    assert_clean("benign", checked_gpus[_i / 2], _i % 2 ? "-O0" : "");
+}
+
 TEST_LOOP(clean_twins_give_nothing_without_optimisation, ROUNDS)
 {
     assert_clean(files[_i % FILE_COUNT], checked_gpus[_i / FILE_COUNT], "-O0");

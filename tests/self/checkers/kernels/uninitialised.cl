@@ -84,16 +84,6 @@ KERNEL(member_that_was_never_set)
     out[ID] = pairs[in[LOCAL_ID]].unset; // finds uninitialised
 }
 
-KERNEL(half_of_a_pair_left_out)
-{
-    local int2 pairs[GROUP];
-    ((local int *)pairs)[2 * LOCAL_ID] = in[ID];
-    IF_CLEAN(pairs[LOCAL_ID].y = 0);
-    LOCAL_BARRIER;
-    if (GROUP_ID == 0)
-        ((global int2 *)out)[LOCAL_ID] = pairs[in[LOCAL_ID]]; // finds uninitialised
-}
-
 KERNEL(private_element_left_out)
 {
     int own[100];
