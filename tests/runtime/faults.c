@@ -95,6 +95,7 @@ static void expect_memory_fault(ht_case *t, void *page)
 
 HT_CASE(freed_memory, "a store to freed memory is reported with its GPU and address", .disruptive = true)
 {
+    require_unchecked_memory(t);
     /* Too large for the runtime to keep mapped for reuse, and its middle is past what comes next. */
     ht_memory *memory = new_memory(t, ht_case_gpu(t), HT_MEMORY_DEVICE, 64 * MIB);
     char *page = (char *)address_of(memory) + 32 * MIB;

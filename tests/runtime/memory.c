@@ -195,6 +195,7 @@ static uint64_t free_bytes(ht_case *t)
 
 HT_CASE(available, "the free memory that the GPU reports follows an allocation down and up again")
 {
+    require_unchecked_memory(t);
     uint64_t size = device_pool(t)->size / 4, before = free_bytes(t);
     ht_memory *memory = ht_must(t, ht_memory_alloc(ht_case_gpu(t), HT_MEMORY_DEVICE, size, ht_why()));
     uint64_t during = free_bytes(t);
@@ -254,6 +255,7 @@ HT_CASE(peer_access, "a kernel writes and reads another GPU's memory once it is 
 
 HT_CASE(pointer_info, "any address in an allocation leads to its start, size, owner and user data")
 {
+    require_unchecked_memory(t);
     char *block, mark;
     ht_hsa(t, hsa_amd_memory_pool_allocate(device_pool(t)->handle, 3 * MIB, 0, (void **)&block));
     ht_hsa(t, hsa_amd_pointer_info_set_userdata(block, &mark));
@@ -280,6 +282,7 @@ static void count_other_call(void *pointer, void *calls)
 
 HT_CASE(free_callback, "freeing memory calls each callback that is still registered, once")
 {
+    require_unchecked_memory(t);
     unsigned kept = 0, withdrawn = 0;
     void *block;
     ht_hsa(t, hsa_amd_memory_pool_allocate(device_pool(t)->handle, BYTES, 0, &block));

@@ -74,6 +74,13 @@ void *address_of(const ht_memory *memory)
     return ht_memory_describe(memory)->device;
 }
 
+void require_unchecked_memory(ht_case *t)
+{
+    const char *checks = getenv("HSATEST_EMU_CHECK");
+    ht_require(t, !ht_device_is_emulated(t) || !checks || !*checks,
+               "--check pads allocations and delays their release");
+}
+
 uint32_t *shared_words(ht_case *t, size_t count, uint32_t value)
 {
     uint32_t *words = address_of(new_memory(t, ht_case_gpu(t), HT_MEMORY_SYSTEM, count * sizeof *words));

@@ -40,6 +40,10 @@ const ht_pool_info *system_pool(ht_case *t);
 ht_memory *new_memory(ht_case *t, ht_agent *gpu, ht_memory_kind kind, uint64_t size);
 void *address_of(const ht_memory *memory);
 
+/* Skips a case that looks at allocations themselves, when the emulator's checkers pad them and hold them
+ * back. */
+void require_unchecked_memory(ht_case *t);
+
 /* System memory, which the host and the GPU under test reach at one address, filled with `value`. */
 uint32_t *shared_words(ht_case *t, size_t count, uint32_t value);
 

@@ -64,6 +64,14 @@ TEST_LOOP(a_fault_is_named_by_the_case_for_it, G_N_ELEMENTS(catches))
     assert_contains(run.out, catches[_i].words);
 }
 
+TEST(the_checkers_fail_no_case_that_looks_at_allocations)
+{
+    assert_status(HSATEST("run", "runtime/memory/pointer_info", "runtime/memory/free_callback",
+                          "runtime/memory/locked", "runtime/faults/freed_memory", "--device", "emu",
+                          "--check", "--timeout", "100"),
+                  0);
+}
+
 TEST(the_share_of_vram_is_checked)
 {
     assert_status(
