@@ -115,6 +115,18 @@ void check_uninitialised_end_wave(check_wave *wave, bool finished)
         report_oldest_suspect(wave);
 }
 
+/* Narrow vectors of three are computed and stored as four. */
+static bool is_fourth_element(const check_wave *wave, const check_access *store, const survey *found)
+{
+    if ((store->size != 4 && store->size != 8) || found->touched != store->lanes || found->origin->excess_of)
+        return false;
+    uint64_t undefined = 0;
+    EACH_BIT(lane, store->lanes)
+        for (unsigned dword = 0; dword * 4 < store->size; dword++)
+            undefined |= (uint64_t)stored_bits(wave, store, dword, lane) << 32 * dword;
+    return !(undefined & check_low_bits(store->size * 8 / 4 * 3));
+}
+
 /* Padding is in the same place for every work-item, and comes with members. Returns the lanes that have more.
  */
 static uint64_t find_results(check_wave *wave, const check_access *store, const survey *found)
@@ -126,6 +138,8 @@ static uint64_t find_results(check_wave *wave, const check_access *store, const 
         return 0;
     }
     note_member(wave, store);
+    if (found->results && is_fourth_element(wave, store, found))
+        return 0;
     return found->results | found->empty | (found->touched != store->lanes ? found->whole_words : 0);
 }
 
