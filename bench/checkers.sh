@@ -8,7 +8,7 @@ device=emu:${GPU:-gfx90a}
 
 # median_of REPORT
 median_of() {
-    grep -m1 -o '"median_seconds": *[0-9.e+-]*' "$1" | cut -d: -f2
+    jq '.results[0].median_seconds' "$1"
 }
 
 # compare LABEL ARGUMENT...
@@ -36,7 +36,7 @@ while read -r kernel; do
     compare "$kernel" "$patterns" --set "kernel=$kernel"
 done < <(sed -n 's/^PATTERN(\(.*\))$/\1/p' "$bench_folder/checkers/patterns.cl")
 
-side=4096
+side=2048
 printf '\n%-28s %12s %12s   target: at most 10 times\n' memory buffers checkers
 for kernel in copy update_in_place transpose transpose_bytes gather; do
     arguments=("$patterns" --set "kernel=$kernel" --set "side=$side")

@@ -1,6 +1,9 @@
 /* Carries undefined bits from an instruction's sources to its results, and reports those that steer it. */
 #include "emulator/checkers/uninitialised/taint.h"
 
+#include <string.h>
+
+#define MAX_ARRAY_REGISTERS 32
 #define DECIDES "decides a branch"
 
 /* What one part of an instruction is going to write. Both parts read before either writes. */
@@ -182,7 +185,7 @@ static void commit(check_wave *wave, const check_rule *rule, const effect *resul
                             &result->origin);
     if (rule->writes_scc)
         check_taint_add(wave, EMU_REG_SCC, 1, &(uint32_t){result->scc}, &result->origin);
-    for (int i = rule->mask_result; i >= 0 && i < (int)wave->instruction->use_count; i++)
+    for (unsigned i = 0; rule->writes_mask && i < wave->instruction->use_count; i++)
         if (use_at(wave, i)->role == EMU_ROLE_WRITE_MASK)
             taint_mask(wave, use_at(wave, i), result->mask, &result->origin);
 }
@@ -229,28 +232,34 @@ static void examine_addresses(check_wave *wave, uint64_t active, bool only_index
     }
 }
 
-/* Registers count as defined from the start, but for those that stand for a private array's elements. */
-static void examine_indexing(check_wave *wave)
+/*
+ * Registers count as defined from the start. But one that is indexed stands for an element of a private
+ * array, and so may those after it that nothing has written.
+ */
+static void examine_array(check_wave *wave, const emu_register_use *use)
 {
-    check_uninitialised_wave *state = &wave->uninitialised;
-    for (unsigned i = 0; i < wave->instruction->use_count; i++) {
-        const emu_register_use *use = use_at(wave, i);
-        unsigned reg = check_use_first(wave, use);
-        if (!use->relative || reg - EMU_REG_V0 >= 64 ||
-            state->first_vectors_written >> (reg - EMU_REG_V0) & 1)
-            continue;
-        state->first_vectors_written |= check_bit(reg - EMU_REG_V0);
-        uint32_t bits[CHECK_MAX_LANES];
-        EACH_BIT(lane, all_lanes(wave))
-            bits[lane] = UINT32_MAX;
+    uint64_t *written = &wave->uninitialised.first_vectors_written;
+    unsigned first = check_use_first(wave, use) - EMU_REG_V0,
+             end = check_min(first + MAX_ARRAY_REGISTERS, 64);
+    uint32_t bits[CHECK_MAX_LANES];
+    memset(bits, 0xff, sizeof bits);
+    for (unsigned index = first; index < end && !(*written >> index & 1); index++) {
         check_origin origin = {.instruction = wave->instruction,
                                .space = EMU_SPACE_PRIVATE,
-                               .address = (reg - use->first) * 4,
+                               .address = (EMU_REG_V0 + index - use->first) * 4,
                                .lane = check_first_bit(emu_wave_active_lanes(wave->engine)),
                                .in_registers = true};
-        if (use->role == EMU_ROLE_READ && check_wants(wave, CHECK_UNINITIALISED))
-            check_taint_add(wave, reg, all_lanes(wave), bits, &origin);
+        check_taint_add(wave, EMU_REG_V0 + index, all_lanes(wave), bits, &origin);
+        *written |= check_bit(index);
     }
+}
+
+static void examine_indexing(check_wave *wave)
+{
+    for (unsigned i = 0; i < wave->instruction->use_count; i++)
+        if (use_at(wave, i)->relative && use_at(wave, i)->first >= EMU_REG_V0 &&
+            check_wants(wave, CHECK_UNINITIALISED))
+            examine_array(wave, use_at(wave, i));
 }
 
 static void examine_atomic_operands(check_wave *wave, uint64_t active)

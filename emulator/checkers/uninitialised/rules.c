@@ -19,6 +19,8 @@ static const struct {
     {"and_or_", CHECK_FLOW_AND_OR},
     {"and", CHECK_FLOW_AND},
     {"or", CHECK_FLOW_OR},
+    {"nand_", CHECK_FLOW_AND},
+    {"nor_", CHECK_FLOW_OR},
     {"xor", CHECK_FLOW_XOR},
     {"xnor", CHECK_FLOW_XOR},
     {"not_", CHECK_FLOW_XOR},
@@ -102,7 +104,7 @@ static void list_uses(check_rule *rule, const emu_instruction *instruction, unsi
         if (writes && use->first == EMU_REG_SCC)
             rule->writes_scc = true;
         else if (use->role == EMU_ROLE_WRITE_MASK)
-            rule->mask_result = rule->mask_result < 0 ? (int)i : rule->mask_result;
+            rule->writes_mask = true;
         else if (writes)
             note_result(rule, instruction, i);
         else if (use->role == EMU_ROLE_READ_MASK || use->first == EMU_REG_SCC)
@@ -164,7 +166,8 @@ static void swap_first_sources(check_rule *rule)
 /* What the name says about operands beyond the flow. */
 static void adjust_sources(check_rule *rule, const char *name)
 {
-    const char *byte = strstr(name, "_ubyte"), *pack = strstr(name, "s_pack_");
+    const char *byte = check_starts_with(name, "v_cvt_") ? strstr(name, "_ubyte") : NULL,
+               *pack = strstr(name, "s_pack_");
     if (byte)
         narrow(&rule->sources[0], (byte[strlen("_ubyte")] - '0') * 8, 8);
     if (strstr(name, "sext_"))
@@ -186,7 +189,7 @@ static void adjust_sources(check_rule *rule, const char *name)
 
 check_rule check_rule_of(const emu_instruction *instruction, unsigned part)
 {
-    check_rule rule = {.selector = -1, .result = -1, .mask_result = -1, .result_width = 32};
+    check_rule rule = {.selector = -1, .result = -1, .result_width = 32};
     const char *name = instruction->operation[part] ? instruction->operation[part] : "";
     rule.half_shift = strstr(name, "d16_hi") ? 16 : 0;
     rule.flow = flow_of(name);

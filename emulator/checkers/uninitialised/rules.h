@@ -50,8 +50,8 @@ typedef struct check_rule {
     uint8_t flow;
     uint8_t source_count;
     int8_t selector; /* a lane mask or SCC that is read */
-    int8_t result, mask_result;
-    bool writes_scc;
+    int8_t result;
+    bool writes_mask, writes_scc;
     bool shuffles; /* the first source comes from a lane that is not followed */
     uint8_t result_shift, result_width;
     uint8_t half_shift; /* 16 for a load or store of a register's upper half */
@@ -72,7 +72,7 @@ typedef struct check_outcome {
 } check_outcome;
 
 /* For one lane. Sources that the rule lacks are zero. */
-check_outcome check_rule_apply(const check_rule *rule, const check_bits sources[CHECK_MAX_SOURCES],
+check_outcome check_rule_apply(const check_rule *rule, const check_bits in[CHECK_MAX_SOURCES],
                                check_bits selector);
 
 #endif

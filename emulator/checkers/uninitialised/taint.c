@@ -59,10 +59,10 @@ void check_taint_report(check_wave *wave, const check_place *place, const char *
     check_location location = check_locate(origin->space, origin->region, origin->address);
     if (origin->in_registers)
         location.text = check_format("an element of a private array");
-    check_report(
-        dispatch, tally, &(check_finding){*place, &load, false, location.buffer, location.offset},
-        "an uninitialised value %s; it comes from %s, which nothing wrote\n  used at %s\n  loaded at %s", use,
-        location.text.text, check_place_text(dispatch, place).text, check_place_text(dispatch, &load).text);
+    check_report(dispatch, tally, &(check_finding){*place, &load, false, location.buffer, location.offset},
+                 "an uninitialised value %s; it comes from %s, which nothing wrote\n  used at %s\n  %s at %s",
+                 use, location.text.text, check_place_text(dispatch, place).text,
+                 origin->in_registers ? "indexed" : "loaded", check_place_text(dispatch, &load).text);
 }
 
 void check_taint_forbid(check_wave *wave, unsigned reg, uint64_t lanes, uint32_t mask, const char *use)

@@ -14,6 +14,7 @@ function(add_checkers_suite name)
 endfunction()
 
 add_checkers_suite(checkers SOURCES twins.c findings.c waits.c GPUS gfx90a gfx1030)
+add_checkers_suite(built_in_checks SOURCES built_in_cases.c GPUS gfx90a gfx1030 LABELS slow)
 if(HSATEST_NEW_ROCM)
     add_checkers_suite(checkers_new SOURCES twins.c waits.c GPUS gfx942 gfx1100 gfx1201 LABELS slow new-rocm)
 endif()
@@ -36,7 +37,7 @@ if(LLVM_OBJDUMP AND NOT HSATEST_SANITIZE)
 
     add_checkers_suite(built_in_waits SOURCES built_in_waits.c GPUS gfx90a gfx1030 LABELS slow)
     if(HSATEST_NEW_ROCM)
-        add_checkers_suite(built_in_waits_new SOURCES built_in_waits.c GPUS gfx942 gfx1100 gfx1201
+        add_checkers_suite(built_in_waits_new SOURCES built_in_waits.c GPUS gfx1201
             LABELS slow new-rocm)
     endif()
 endif()

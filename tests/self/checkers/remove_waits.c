@@ -2,7 +2,8 @@
  * Linked with the built-in workloads, and in place of their launches. It repeats each launch once for every
  * wait in the kernel, with that wait turned into s_nop, and notes whether a finding came of it.
  *
- * It works in the current folder. Each wait has a file in needed/ or spare/, and also one in reported/ once it has been.
+ * It works in the current folder. Each wait has a file in needed/ or spare/, and also one in reported/ once
+ * it has been.
  */
 #include "tests/self/checkers/listing.h"
 #include "util/emulator_protocol.h"
@@ -40,8 +41,11 @@ static char *output_of(ht_case *t, const char *const *command)
     char *output = NULL;
     int status;
     g_auto(GStrv) environment = g_environ_unsetenv(g_get_environ(), "LD_PRELOAD");
-    ht_assert(t, g_spawn_sync(NULL, (char **)command, environment, 0, NULL, NULL, &output, NULL, &status, NULL) && !status,
-              "%s failed", command[0]);
+    ht_assert(
+        t,
+        g_spawn_sync(NULL, (char **)command, environment, 0, NULL, NULL, &output, NULL, &status, NULL) &&
+            !status,
+        "%s failed", command[0]);
     return output;
 }
 
@@ -64,8 +68,8 @@ static listing *build(ht_case *t, const char *kernel, const char *path)
                  : g_strconcat(SOURCE_DIR "/gpu_kernels/", g_getenv("WORKLOAD"), ".cl", NULL);
     g_autofree char *text_path = g_strconcat(path, ".", kernel, NULL), *text = contents_of(text_path, NULL);
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        g_free(output_of(t, (const char *[]){BUILD_DIR "/bin/hsatest", "compile", source, "--gpu", ht_device_target(t),
-                                             "--options", options, "-o", path, NULL}));
+        g_free(output_of(t, (const char *[]){BUILD_DIR "/bin/hsatest", "compile", source, "--gpu",
+                                             ht_device_target(t), "--options", options, "-o", path, NULL}));
     if (!text) {
         g_autofree char *symbol = g_strconcat("--disassemble-symbols=", kernel, NULL);
         text = output_of(t, (const char *[]){OBJDUMP, symbol, path, NULL});
@@ -82,12 +86,14 @@ static void write_without(ht_case *t, const char *original, uint64_t address, co
     const Elf64_Phdr *segments = (const Elf64_Phdr *)(code + header->e_phoff);
     for (unsigned i = 0; i < header->e_phnum; i++)
         if (segments[i].p_type == PT_LOAD && address - segments[i].p_vaddr < segments[i].p_filesz)
-            memcpy(code + segments[i].p_offset + (address - segments[i].p_vaddr), &(uint32_t){S_NOP}, sizeof S_NOP);
+            memcpy(code + segments[i].p_offset + (address - segments[i].p_vaddr), &(uint32_t){S_NOP},
+                   sizeof(uint32_t));
     put_file(t, path, code, size);
 }
 
 /* Returns whether the launch gave a finding of the kind `wait`. */
-static bool launch(ht_case *t, const char *path, const char *kernel, ht_grid grid, const ht_arg *args, size_t count)
+static bool launch(ht_case *t, const char *path, const char *kernel, ht_grid grid, const ht_arg *args,
+                   size_t count)
 {
     unlink(RECORDS);
     __real_ht_use_program(t, path);
