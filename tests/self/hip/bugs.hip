@@ -101,7 +101,7 @@ __global__ void sum(const unsigned *values, volatile unsigned *sums)
     if (threadIdx.x == 0) {
         sums[blockIdx.x] = partial[0];
         __threadfence();
-        is_last = atomicInc(&finished, gridDim.x) == gridDim.x - 1;
+        is_last = atomicAdd(&finished, 1) == gridDim.x - 1;
     }
     __syncthreads();
     if (is_last && threadIdx.x == 0) {
