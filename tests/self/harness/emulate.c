@@ -32,7 +32,8 @@ TEST(findings_are_folded_and_set_the_status)
     outcome run = HSATEST("emulate", "--check=race", "--json=report.json", "--", "sh", "-c",
                           text("%s", REPORT_FINDING(2) REPORT_FINDING(5)));
     assert_status(run, 1);
-    ck_assert(g_str_has_prefix(run.err, "hsatest emulator: a race\nand its partner\nhsatest: 1 finding"));
+    ck_assert(g_str_has_prefix(run.err, "hsatest emulator: a race\nand its partner\n"
+                                        "hsatest: finding 1 (race) happened 7 times\nhsatest: 1 finding"));
     const json_t *findings = result_member(0, "findings");
     ck_assert_uint_eq(json_array_size(findings), 1);
     ck_assert_int_eq(json_integer_value(json_object_get(json_array_get(findings, 0), "count")), 7);
