@@ -22,19 +22,23 @@ static neighbours compare_one_by_one(const uint64_t *addresses, unsigned count, 
 }
 
 #ifdef __x86_64__
+/* The addresses have just been stored, and a load across two of those stores would stall; hence the rotation.
+ */
 __attribute__((target("avx2"))) static inline neighbours compare_32(const uint64_t *addresses, unsigned size,
-                                                                    bool has_previous)
+                                                                    uint64_t before)
 {
     neighbours found = {0};
+    __m256i last = _mm256_set1_epi64x(before);
 #pragma GCC unroll 8
     for (unsigned lane = 0; lane < 32; lane += 4) {
         __m256i own = _mm256_loadu_si256((const __m256i *)(addresses + lane));
-        __m256i previous = lane || has_previous ? _mm256_loadu_si256((const __m256i *)(addresses + lane - 1))
-                                                : _mm256_permute4x64_epi64(own, 0x90);
+        __m256i rotated = _mm256_permute4x64_epi64(own, 0x93),
+                previous = _mm256_blend_epi32(rotated, last, 3);
         __m256i adjacent = _mm256_cmpeq_epi64(own, _mm256_add_epi64(previous, _mm256_set1_epi64x(size)));
         __m256i same = _mm256_cmpeq_epi64(own, previous);
         found.adjacent |= (uint64_t)_mm256_movemask_pd(_mm256_castsi256_pd(adjacent)) << lane;
         found.same |= (uint64_t)_mm256_movemask_pd(_mm256_castsi256_pd(same)) << lane;
+        last = rotated;
     }
     return found;
 }
@@ -42,8 +46,8 @@ __attribute__((target("avx2"))) static inline neighbours compare_32(const uint64
 __attribute__((target("avx2"))) static neighbours compare_in_vectors(const uint64_t *addresses,
                                                                      unsigned count, unsigned size)
 {
-    neighbours low = compare_32(addresses, size, false);
-    neighbours high = count > 32 ? compare_32(addresses + 32, size, true) : (neighbours){0};
+    neighbours low = compare_32(addresses, size, 0);
+    neighbours high = count > 32 ? compare_32(addresses + 32, size, addresses[31]) : (neighbours){0};
     return (neighbours){high.adjacent << 32 | low.adjacent, high.same << 32 | low.same};
 }
 #endif
@@ -77,34 +81,36 @@ static check_piece *add_run(check_piece *piece, uint64_t address, unsigned lane,
     return piece + 1;
 }
 
-/* Adds lanes that stand alone, for as long as they go through one line in equal strides. Returns the rest. */
-static uint64_t add_strided(check_footprint *footprint, check_piece *piece, const uint64_t *addresses,
-                            uint64_t lanes, unsigned size)
+/* Lanes that go down the columns of an array have their neighbours in memory a workgroup's width away. */
+static unsigned find_step(const uint64_t *addresses, uint64_t lanes)
+{
+    unsigned first = __builtin_ctzll(lanes);
+    EACH_BIT(step, lanes >> first & (1 << 1 | 1 << 2 | 1 << 4 | 1 << 8 | 1 << 16 | UINT64_C(1) << 32))
+        if (addresses[first + step] - addresses[first] + CHECK_LINE_BYTES < 2 * CHECK_LINE_BYTES)
+            return step;
+    return 1;
+}
+
+/* Takes lanes from the first on, `step` apart, for as long as they go through one line in equal strides. */
+static uint64_t add_strided(check_piece *piece, const uint64_t *addresses, uint64_t lanes, unsigned step,
+                            unsigned size)
 {
     unsigned lane = __builtin_ctzll(lanes);
-    uint64_t address = addresses[lane], element = check_low_bits(size), start = address % CHECK_LINE_BYTES;
-    uint64_t base = address - start, bytes = element << start, last = address;
-    unsigned step = 1;
-    int64_t stride = size;
-    lanes &= lanes - 1;
-    if (lanes && addresses[__builtin_ctzll(lanes)] - base <= CHECK_LINE_BYTES - size) {
-        step = __builtin_ctzll(lanes) - lane;
-        stride = addresses[lane + step] - address;
-        for (unsigned next = lane + step; lanes && (unsigned)__builtin_ctzll(lanes) == next; next += step) {
-            uint64_t offset = last + stride - base;
-            if (addresses[next] != last + stride || offset > CHECK_LINE_BYTES - size ||
-                bytes & element << offset)
-                break;
-            bytes |= element << offset;
-            last += stride;
-            lanes &= lanes - 1;
-        }
+    uint64_t start = addresses[lane] % CHECK_LINE_BYTES, base = addresses[lane] - start;
+    uint64_t element = check_low_bits(size), bytes = element << start, last = start, taken = check_bit(lane);
+    uint64_t stride = size;
+    for (uint64_t next = taken << step; lanes & next; next <<= step) {
+        uint64_t offset = addresses[__builtin_ctzll(next)] - base;
+        if (offset > CHECK_LINE_BYTES - size || bytes & element << offset ||
+            (last != start && offset - last != stride))
+            break;
+        stride = offset - last;
+        last = offset;
+        bytes |= element << offset;
+        taken |= next;
     }
-    *piece = (check_piece){
-        base / CHECK_LINE_BYTES, bytes, {lane, step, start, last == address ? (int)size : stride}};
-    footprint->lowest = check_min(footprint->lowest, last);
-    footprint->highest = check_max(footprint->highest, last);
-    return lanes;
+    *piece = (check_piece){base / CHECK_LINE_BYTES, bytes, {lane, step, start, (int8_t)stride}};
+    return taken;
 }
 
 void check_footprint_measure(check_footprint *footprint, const uint64_t *addresses, uint64_t lanes,
@@ -115,23 +121,24 @@ void check_footprint_measure(check_footprint *footprint, const uint64_t *address
     uint64_t adjacent = found.adjacent & distinct & distinct << 1, starts = distinct & ~adjacent;
     uint64_t alone = starts & ~(adjacent >> 1);
     footprint->shared = same;
-    footprint->lowest = UINT64_MAX;
-    footprint->highest = 0;
+    uint64_t lowest = UINT64_MAX, highest = 0;
+    unsigned step = alone ? find_step(addresses, alone) : 1;
 
     check_piece *piece = footprint->pieces;
     while (starts) {
         unsigned lane = __builtin_ctzll(starts), count = 1 + __builtin_ctzll(~(adjacent >> lane >> 1));
-        uint64_t first = addresses[lane], last = addresses[lane + count - 1];
-        footprint->lowest = check_min(footprint->lowest, check_min(first, last));
-        footprint->highest = check_max(footprint->highest, check_max(first, last));
-        if (count == 1 && first % CHECK_LINE_BYTES + size <= CHECK_LINE_BYTES) {
-            uint64_t candidates = starts & alone;
-            starts = (starts & ~alone) | add_strided(footprint, piece++, addresses, candidates, size);
-        } else {
+        uint64_t first = addresses[lane], taken = check_bit(lane);
+        if (count == 1 && first % CHECK_LINE_BYTES + size <= CHECK_LINE_BYTES)
+            taken = add_strided(piece++, addresses, starts & alone, step, size);
+        else
             piece = add_run(piece, first, lane, count, size);
-            starts &= starts - 1;
-        }
+        uint64_t last = addresses[63 - __builtin_clzll(taken) + count - 1];
+        lowest = check_min(lowest, check_min(first, last));
+        highest = check_max(highest, check_max(first, last));
+        starts &= ~taken;
     }
+    footprint->lowest = lowest;
+    footprint->highest = highest;
     footprint->count = piece - footprint->pieces;
 }
 

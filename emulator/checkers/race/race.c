@@ -12,7 +12,8 @@
 #define THRIFTY_DEPTH 10
 #define GENEROUS_POOL_BYTES (4 << 20)
 
-/* After a thread has read this many pieces, a buffer that nobody has written keeps only each byte's first reader. */
+/* After a thread has read this many pieces, a buffer that nobody has written keeps only each byte's first
+ * reader. */
 #define CAREFUL_READS 16384
 #define SCATTERED_PIECES 16
 
@@ -177,7 +178,8 @@ static void add_write(visit *state, const check_piece *piece, check_line *line)
 static void prefetch_lines(const check_access *access)
 {
     const check_footprint *footprint = &access->footprint;
-    for (const check_piece *piece = footprint->pieces; piece < footprint->pieces + footprint->count; piece++) {
+    for (const check_piece *piece = footprint->pieces; piece < footprint->pieces + footprint->count;
+         piece++) {
         const check_block *block = present_block(access->region, piece->line);
         if (block) {
             __builtin_prefetch(block);
@@ -312,8 +314,28 @@ static void choose_thoroughness(visit *state)
         check_max(group->end_line, (access->footprint.highest + access->size - 1) / CHECK_LINE_BYTES + 1);
 }
 
+/* Most reads are of bytes that others have read, and that nobody has written. */
+static bool is_nothing_new(const check_wave *wave, const check_access *read)
+{
+    const check_footprint *footprint = &read->footprint;
+    for (const check_piece *piece = footprint->pieces; piece < footprint->pieces + footprint->count;
+         piece++) {
+        const check_block *block = read->region ? present_block(read->region, piece->line) : NULL;
+        if (read->region && !block)
+            return false;
+        const check_line *line =
+            block ? &block->lines[piece->line % CHECK_BLOCK_LINES] : &wave->group->race.lines[piece->line];
+        if (piece->bytes & ~(check_mask_get(&line->settled) & ~check_mask_get(&line->written)))
+            return false;
+    }
+    return true;
+}
+
 void check_race_access(check_wave *wave, const check_access *access)
 {
+    if (atomic_load_explicit(&wave->site->intent, memory_order_relaxed) == CHECK_INTENT_READ &&
+        is_nothing_new(wave, access))
+        return;
     check_intent intent = check_intent_of(wave, access->kind);
     bool returns = access->whole->result != EMU_REG_DISCARD;
     if (intent == CHECK_INTENT_ADDITION && returns && adds_nothing(wave, access))
