@@ -2,6 +2,9 @@
 
 #ifdef __x86_64__
 #include <immintrin.h>
+
+/* Every processor with AVX2 and BMI2 has the other two. */
+#define WITH_AVX2 __attribute__((target("avx2,bmi,bmi2,lzcnt"), flatten))
 #endif
 
 /* A bit for each lane whose address follows on from the previous lane's, and for each where it is the same.
@@ -24,8 +27,7 @@ static neighbours compare_one_by_one(const uint64_t *addresses, unsigned count, 
 #ifdef __x86_64__
 /* The addresses have just been stored, and a load across two of those stores would stall; hence the rotation.
  */
-__attribute__((target("avx2"))) static inline neighbours compare_32(const uint64_t *addresses, unsigned size,
-                                                                    uint64_t before)
+WITH_AVX2 static inline neighbours compare_32(const uint64_t *addresses, unsigned size, uint64_t before)
 {
     neighbours found = {0};
     __m256i last = _mm256_set1_epi64x(before);
@@ -43,24 +45,13 @@ __attribute__((target("avx2"))) static inline neighbours compare_32(const uint64
     return found;
 }
 
-__attribute__((target("avx2"))) static neighbours compare_in_vectors(const uint64_t *addresses,
-                                                                     unsigned count, unsigned size)
+WITH_AVX2 static neighbours compare_in_vectors(const uint64_t *addresses, uint64_t lanes, unsigned size)
 {
     neighbours low = compare_32(addresses, size, 0);
-    neighbours high = count > 32 ? compare_32(addresses + 32, size, addresses[31]) : (neighbours){0};
+    neighbours high = lanes >> 32 ? compare_32(addresses + 32, size, addresses[31]) : (neighbours){0};
     return (neighbours){high.adjacent << 32 | low.adjacent, high.same << 32 | low.same};
 }
 #endif
-
-static neighbours compare_lanes(const uint64_t *addresses, uint64_t lanes, unsigned size)
-{
-    unsigned count = 64 - __builtin_clzll(lanes);
-#ifdef __x86_64__
-    if (count > 4 && __builtin_cpu_supports("avx2"))
-        return compare_in_vectors(addresses, count, size);
-#endif
-    return compare_one_by_one(addresses, count, size);
-}
 
 /* Adds lanes that lie end to end. Returns the place after its last piece. */
 static check_piece *add_run(check_piece *piece, uint64_t address, unsigned lane, unsigned count,
@@ -113,10 +104,9 @@ static uint64_t add_strided(check_piece *piece, const uint64_t *addresses, uint6
     return taken;
 }
 
-void check_footprint_measure(check_footprint *footprint, const uint64_t *addresses, uint64_t lanes,
-                             unsigned size)
+static void collect(check_footprint *footprint, const uint64_t *addresses, uint64_t lanes, unsigned size,
+                    neighbours found)
 {
-    neighbours found = compare_lanes(addresses, lanes, size);
     uint64_t same = found.same & lanes & lanes << 1, distinct = lanes & ~same;
     uint64_t adjacent = found.adjacent & distinct & distinct << 1, starts = distinct & ~adjacent;
     uint64_t alone = starts & ~(adjacent >> 1);
@@ -140,6 +130,28 @@ void check_footprint_measure(check_footprint *footprint, const uint64_t *address
     footprint->lowest = lowest;
     footprint->highest = highest;
     footprint->count = piece - footprint->pieces;
+}
+
+#ifdef __x86_64__
+WITH_AVX2 static void measure_with_avx2(check_footprint *footprint, const uint64_t *addresses, uint64_t lanes,
+                                        unsigned size)
+{
+    neighbours found = lanes & (lanes - 1) ? compare_in_vectors(addresses, lanes, size) : (neighbours){0};
+    collect(footprint, addresses, lanes, size, found);
+}
+#endif
+
+void check_footprint_measure(check_footprint *footprint, const uint64_t *addresses, uint64_t lanes,
+                             unsigned size)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) {
+        measure_with_avx2(footprint, addresses, lanes, size);
+        return;
+    }
+#endif
+    collect(footprint, addresses, lanes, size,
+            compare_one_by_one(addresses, 64 - __builtin_clzll(lanes), size));
 }
 
 unsigned check_lane_at(check_lane_map map, unsigned byte)

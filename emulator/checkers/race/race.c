@@ -13,9 +13,9 @@
 #define GENEROUS_POOL_BYTES (4 << 20)
 
 /* After a thread has read this many pieces, a buffer that nobody has written keeps only each byte's first
- * reader. */
+ * reader, and none that is scattered. */
 #define CAREFUL_READS 16384
-#define SCATTERED_PIECES 16
+#define SCATTERED_PIECES 24
 
 /* An access on its way through the history. */
 typedef struct visit {
@@ -355,9 +355,12 @@ void check_race_access(check_wave *wave, const check_access *access)
                   .wave = wave->index,
                   .intent = intent},
     };
-    if (access->region && access->footprint.count >= SCATTERED_PIECES)
-        prefetch_lines(access);
     choose_thoroughness(&state);
+    if (access->region && access->footprint.count >= SCATTERED_PIECES) {
+        if (state.first_is_enough)
+            return;
+        prefetch_lines(access);
+    }
     if (intent != CHECK_INTENT_READ)
         begin_write(&state);
     add_pieces(&state);

@@ -45,11 +45,20 @@ __attribute__((noinline)) static bool observe(emu_wave *wave, request *access, e
 {
     const emu_transfer *transfer = &access->step->transfer;
     u64 addresses[EMU_MAX_LANES], base = access->base + bias;
-    u64 width = space == EMU_SPACE_GLOBAL ? UINT64_MAX : UINT32_MAX;
-    for (size_t first = 0; first < wave->lanes; first += EMU_CHUNK)
-        EACH_LANE_OF_CHUNK(i)
-            addresses[first + i] =
-                (base + DECODE_u64(access->low[first + i], access->high[first + i])) & width;
+    const u32 *low = access->low, *high = access->high;
+    /* A scalar load has one lane. */
+    size_t count = access->lanes == 1 ? EMU_CHUNK : wave->lanes;
+    for (size_t first = 0; first < count; first += EMU_CHUNK) {
+        if (space != EMU_SPACE_GLOBAL)
+            EACH_LANE_OF_CHUNK(i)
+                addresses[first + i] = (u32)base + low[first + i];
+        else if (high == wave->zeros)
+            EACH_LANE_OF_CHUNK(i)
+                addresses[first + i] = base + low[first + i];
+        else
+            EACH_LANE_OF_CHUNK(i)
+                addresses[first + i] = base + DECODE_u64(low[first + i], high[first + i]);
+    }
 
     emu_access seen = {
         .instruction = access->step->instruction,
