@@ -15,8 +15,8 @@ median_of() {
 compare() {
     local label=$1
     shift
-    "$HSATEST" bench --device "$device" --budget 0.5 --exact --json plain.json "$@" >output.txt
-    "$HSATEST" bench --device "$device" --budget 0.5 --exact --json checked.json --check "$@" >output.txt
+    "$HSATEST" bench --device "$device" --budget 0.3 --exact --json plain.json "$@" >output.txt
+    "$HSATEST" bench --device "$device" --budget 0.3 --exact --json checked.json --check "$@" >output.txt
     awk -v label="$label" -v plain="$(median_of plain.json)" -v checked="$(median_of checked.json)" \
         'BEGIN { printf "%-28s %9.2f ms %9.2f ms %6.1f times\n", label, plain * 1e3, checked * 1e3, checked / plain }'
 }
