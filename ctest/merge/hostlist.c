@@ -2,12 +2,13 @@
 
 #define SEPARATORS ", \t\r\n"
 
-enum { MAX_HOSTS = 1000000, MAX_NAME_BYTES = 255, MAX_DIGITS = 9 };
+enum { MAX_HOSTS = 1000000, MAX_NAME_BYTES = 255, MAX_DIGITS = 9, MAX_BRACKETS = 8 };
 
 typedef struct {
     GPtrArray *hosts;
     GString *name; /* what has been expanded so far */
     ht_error *error;
+    unsigned brackets; /* pairs in `name`; each is expanded again for every host */
 } expansion;
 
 static const char *expand_name(expansion *e, const char *at);
@@ -55,8 +56,16 @@ static const char *expand_name(expansion *e, const char *at)
                      MAX_NAME_BYTES);
         return NULL;
     }
-    if (at[plain] == '[')
-        return expand_ranges(e, at + plain);
+    if (at[plain] == '[' && e->brackets == MAX_BRACKETS) {
+        ht_error_set(e->error, HT_ERROR_INPUT, "a name may have %d pairs of brackets", MAX_BRACKETS);
+        return NULL;
+    }
+    if (at[plain] == '[') {
+        e->brackets++;
+        const char *end = expand_ranges(e, at + plain);
+        e->brackets--;
+        return end;
+    }
     g_ptr_array_add(e->hosts, g_strdup(e->name->str));
     return at + plain;
 }
@@ -65,7 +74,7 @@ GPtrArray *ht_hostlist_expand(const char *list, ht_error *error)
 {
     g_autoptr(GPtrArray) hosts = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) name = g_string_new(NULL);
-    expansion e = {hosts, name, error};
+    expansion e = {hosts, name, error, 0};
     while (*(list += strspn(list, SEPARATORS))) {
         g_string_truncate(name, 0);
         if (!(list = expand_name(&e, list)))
