@@ -85,11 +85,31 @@ static void report_global(check_wave *wave, const emu_access *access, uint64_t l
     report(wave, &found, __builtin_popcountll(lanes));
 }
 
-void check_bounds_report_excess(check_wave *wave, const check_place *load, const check_region *region,
-                                uint64_t address, unsigned size)
+void check_bounds_report_excess(check_wave *wave, const check_place *load, emu_space space,
+                                const check_region *region, uint64_t address, unsigned size)
 {
-    report(wave,
-           &(stray){*load, EMU_ACCESS_LOAD, EMU_SPACE_GLOBAL, address, size, region, region->size, false}, 1);
+    uint64_t extent = region ? region->size : wave->dispatch->view->dispatch->local_bytes;
+    report(wave, &(stray){*load, EMU_ACCESS_LOAD, space, address, size, region, extent, false}, 1);
+}
+
+/*
+ * Compilers widen loads where alignment rules out a fault: scalar ones, and those of a vector of three. The
+ * excess then counts only if it is used. Returns the lanes that are left to report.
+ */
+static uint64_t excuse_widening(check_wave *wave, const check_access *part, uint64_t outside, uint64_t end)
+{
+    const emu_access *load = part->whole;
+    uint64_t address = end / load->size * load->size, widened = 0;
+    if (load->instruction->unit == EMU_UNIT_SCALAR_MEMORY)
+        address = load->addresses[0];
+    else if (load->kind != EMU_ACCESS_LOAD || load->space == EMU_SPACE_PRIVATE ||
+             4 * (end - address) < 3 * load->size)
+        return outside;
+    EACH_BIT(lane, outside)
+        widened |= (uint64_t)(load->addresses[lane] == address) << lane;
+    if (widened && check_wants(wave, CHECK_BOUNDS))
+        check_uninitialised_mark_excess(wave, part, widened, end - address);
+    return outside & ~widened;
 }
 
 static uint64_t lanes_within(const emu_access *access, uint64_t lanes, uint64_t start, uint64_t extent,
@@ -123,21 +143,12 @@ static bool take_segment(check_wave *wave, const emu_access *access, uint64_t ex
         return true;
     uint64_t within = lanes_within(access, part->lanes, 0, extent, access->size),
              outside = part->lanes & ~within;
-    if (outside) {
+    if (outside && (outside = excuse_widening(wave, part, outside, extent))) {
         stray found = stray_of(wave, access, outside);
         found.extent = extent;
         report(wave, &found, __builtin_popcountll(outside));
     }
     return narrow(part, within);
-}
-
-/* Compilers widen scalar loads where alignment rules out a fault, so the excess counts only if it is used. */
-static bool trim_scalar_load(check_wave *wave, const emu_access *access, check_access *part)
-{
-    part->size = part->region->start + part->region->size - access->addresses[0];
-    if (check_wants(wave, CHECK_BOUNDS))
-        check_uninitialised_mark_excess(wave, part);
-    return narrow(part, 1);
 }
 
 /* Lanes that go on, end to end, from one variable into whatever lies behind it. */
@@ -161,8 +172,11 @@ static bool take_region(check_wave *wave, const emu_access *access, uint64_t *la
         return false;
     uint64_t within = lanes_within(access, starting, region->start, region->size, access->size);
     uint64_t outside = starting & ~within;
-    if (outside && access->instruction->unit == EMU_UNIT_SCALAR_MEMORY)
-        return trim_scalar_load(wave, access, part);
+    uint64_t end = region->start + region->size;
+    if (outside && !(outside = excuse_widening(wave, part, outside, end)) && !within) {
+        part->size = end - access->addresses[check_first_bit(starting)];
+        within = starting;
+    }
     outside |= region->kind == CHECK_REGION_VARIABLE ? lanes_running_on(access, starting, *lanes) : 0;
     *lanes &= ~outside;
     if (outside)

@@ -8,8 +8,8 @@
 /* Takes from `lanes` the next part that is within bounds, and those that are not. False when none is left. */
 bool check_bounds_next_part(check_wave *wave, const emu_access *access, uint64_t *lanes, check_access *part);
 
-/* For a scalar load that ran over the region's end, once the excess turns out to be used. */
-void check_bounds_report_excess(check_wave *wave, const check_place *load, const check_region *region,
-                                uint64_t address, unsigned size);
+/* For a widened load that ran over the end, once the excess turns out to be used. */
+void check_bounds_report_excess(check_wave *wave, const check_place *load, emu_space space,
+                                const check_region *region, uint64_t address, unsigned size);
 
 #endif

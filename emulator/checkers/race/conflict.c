@@ -27,8 +27,8 @@ static bool is_atomic_load(check_intent intent)
 static bool is_plainly_not_atomic(const check_wave *wave, const side *store, const side *other)
 {
     const emu_chip *chip = wave->dispatch->view->dispatch->chip;
-    return (chip->family >= EMU_GFX12 || check_needs_write_back(chip)) && store->place.group != other->place.group &&
-           !store->place.instruction->coherent;
+    return (chip->family >= EMU_GFX12 || check_needs_write_back(chip)) &&
+           store->place.group != other->place.group && !store->place.instruction->coherent;
 }
 
 /* Whether accesses of these kinds to the same bytes need to be ordered. */
@@ -39,14 +39,15 @@ static bool conflicts(const check_wave *wave, const side sides[2])
         return false;
     if (plain->intent == CHECK_INTENT_READ)
         return other->intent != CHECK_INTENT_READ && other->intent != CHECK_INTENT_COMPARE_SWAP;
-    return plain->intent == CHECK_INTENT_WRITE && (!is_exchange(other->intent) || is_plainly_not_atomic(wave, plain, other));
+    return plain->intent == CHECK_INTENT_WRITE &&
+           (!is_exchange(other->intent) || is_plainly_not_atomic(wave, plain, other));
 }
 
 static bool still_conflicts(const check_wave *wave, side sides[2])
 {
     for (unsigned i = 0; i < 2; i++)
-        sides[i].intent = check_intent_revise(wave, (emu_instruction *)sides[i].place.instruction, sides[i].intent,
-                                              sides[0].place.group == sides[1].place.group);
+        sides[i].intent = check_intent_revise(wave, (emu_instruction *)sides[i].place.instruction,
+                                              sides[i].intent, sides[0].place.group == sides[1].place.group);
     return conflicts(wave, sides);
 }
 
@@ -148,7 +149,7 @@ static uint64_t bytes_changed(const check_wave *wave, const check_access *store,
 }
 
 void check_conflict_examine(check_wave *wave, const check_access *access, const check_piece *piece,
-                          const check_entry *earlier, check_order order)
+                            const check_entry *earlier, check_order order)
 {
     check_intent intent = check_intent_of(wave, access->kind);
     bool both_write = intent == CHECK_INTENT_WRITE && earlier->intent == CHECK_INTENT_WRITE;
@@ -157,7 +158,7 @@ void check_conflict_examine(check_wave *wave, const check_access *access, const 
         return;
     unsigned byte = check_first_bit(bytes);
     side sides[] = {earlier_side(wave, earlier, byte),
-                          {check_here(wave, check_lane_at(piece->lanes, byte)), intent}};
+                    {check_here(wave, check_lane_at(piece->lanes, byte)), intent}};
     uint64_t address = piece->line * CHECK_LINE_BYTES + byte;
     if (!conflicts(wave, sides))
         return;
@@ -201,7 +202,7 @@ int check_conflict_among_lanes(check_wave *wave, const check_access *store)
             repeating = lane;
         } else {
             side sides[] = {{check_here(wave, table[slot] - 1), CHECK_INTENT_WRITE},
-                                  {check_here(wave, lane), CHECK_INTENT_WRITE}};
+                            {check_here(wave, lane), CHECK_INTENT_WRITE}};
             report(wave, CHECK_RACE, store, addresses[lane], sides, CHECK_UNORDERED);
             return -1;
         }

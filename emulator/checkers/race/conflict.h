@@ -7,7 +7,7 @@
 
 /* For an earlier access that overlaps a piece of the present one, and is not ordered before it. */
 void check_conflict_examine(check_wave *wave, const check_access *access, const check_piece *piece,
-                          const check_entry *earlier, check_order order);
+                            const check_entry *earlier, check_order order);
 
 /* Reports lanes of one store that put different values in one place. Returns one that repeats another, or -1.
  */

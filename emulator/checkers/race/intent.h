@@ -28,7 +28,8 @@ typedef enum check_intent {
 /* Of the instruction at hand. `kind` is not used for a fence. */
 check_intent check_intent_of(check_wave *wave, emu_access_kind kind);
 
-/* The last word on a plain access that seems to race. A revision holds for all of the instruction's later runs. */
+/* The last word on a plain access that seems to race. A revision holds for all of the instruction's later
+ * runs. */
 check_intent check_intent_revise(const check_wave *wave, emu_instruction *instruction, check_intent intent,
                                  bool within_group);
 

@@ -26,7 +26,8 @@ static bool spells_atomic(char *line, bool store)
     if (comment)
         *comment = '\0';
     if (!store)
-        return strstr(line, "atomic_load") || strstr(line, ".load(") || (strstr(line, "atom") && strstr(line, ", 0"));
+        return strstr(line, "atomic_load") || strstr(line, ".load(") ||
+               (strstr(line, "atom") && strstr(line, ", 0"));
     for (size_t i = 0; i < sizeof stores / sizeof *stores; i++)
         if (strstr(line, stores[i]))
             return true;

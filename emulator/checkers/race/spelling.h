@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Whether the instruction's line has an atomic store, or load. Slow: for an access that is about to be reported. */
+/* Whether the instruction's line has an atomic store, or load. Slow: for an access that is about to be
+ * reported. */
 bool check_is_spelt_atomic(uint64_t pc, bool store);
 
 #endif

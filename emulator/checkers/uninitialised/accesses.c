@@ -164,12 +164,15 @@ static void taint_result(check_wave *wave, const emu_access *load, const check_u
     }
 }
 
-void check_uninitialised_mark_excess(check_wave *wave, const check_access *part)
+void check_uninitialised_mark_excess(check_wave *wave, const check_access *part, uint64_t lanes,
+                                     unsigned valid)
 {
     const emu_access *load = part->whole;
-    check_undefined excess = {1, {check_low_bits(load->size) & ~check_low_bits(part->size)}};
+    check_undefined excess = {.lanes = lanes};
+    EACH_BIT(lane, lanes)
+        excess.bytes[lane] = check_low_bits(load->size) & ~check_low_bits(valid);
     check_origin origin = origin_of(wave, part, &excess);
-    origin.address = load->addresses[0];
+    origin.address = load->addresses[origin.lane];
     origin.excess_of = load->size;
     taint_result(wave, load, &excess, &origin);
 }

@@ -48,7 +48,8 @@ void check_taint_report(check_wave *wave, const check_place *place, const char *
 {
     check_place load = check_earlier(wave, origin->instruction, origin->lane);
     if (origin->excess_of) {
-        check_bounds_report_excess(wave, &load, origin->region, origin->address, origin->excess_of);
+        check_bounds_report_excess(wave, &load, origin->space, origin->region, origin->address,
+                                   origin->excess_of);
         return;
     }
     check_dispatch *dispatch = wave->dispatch;

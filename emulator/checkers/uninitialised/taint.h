@@ -13,7 +13,7 @@ typedef struct check_origin {
     uint64_t address;
     uint8_t space;
     uint8_t lane;
-    uint8_t excess_of; /* the size of a scalar load whose end is out of bounds; otherwise 0 */
+    uint8_t excess_of; /* the size of a widened load whose end is out of bounds; otherwise 0 */
     bool in_registers; /* an element of a private array that the compiler keeps in registers */
     bool computed;     /* they have been through arithmetic since */
 } check_origin;

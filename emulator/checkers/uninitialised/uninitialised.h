@@ -43,7 +43,9 @@ void check_uninitialised_free_wave(check_wave *wave);
 void check_uninitialised_instruction(check_wave *wave);
 void check_uninitialised_access(check_wave *wave, const check_access *access);
 
-/* Taints what a scalar load brings from beyond `part`, so that a use of it is a finding of bounds. */
-void check_uninitialised_mark_excess(check_wave *wave, const check_access *part);
+/* Taints what these lanes load from beyond their first `valid` bytes, so that a use of it is a finding of
+ * bounds. */
+void check_uninitialised_mark_excess(check_wave *wave, const check_access *part, uint64_t lanes,
+                                     unsigned valid);
 
 #endif

@@ -23,8 +23,9 @@ TEST(an_overrun_names_the_kernel_instruction_work_item_buffer_and_offset)
 {
     json_t *finding = only_finding("bounds", "read_past_the_end", "");
     const char *message = member_text(finding, "message");
-    assert_contains(message, "bounds.cl:5: bounds: kernel read_past_the_end: read of 4 bytes at offset 2048 ends 4 "
-                             "bytes past the end of `in`, which has 2048 bytes");
+    assert_contains(message,
+                    "bounds.cl:5: bounds: kernel read_past_the_end: read of 4 bytes at offset 2048 ends 4 "
+                    "bytes past the end of `in`, which has 2048 bytes");
     assert_contains(message, "work-item (511, 0, 0), `global_load_dword ");
     ck_assert_str_eq(member_text(finding, "buffer"), "in");
     ck_assert_int_eq(member_number(finding, "offset"), 2048);
@@ -80,28 +81,34 @@ TEST(only_the_selected_kinds_are_reported)
 {
     corpus kernels = read_corpus("bounds");
     const char *names = "read_past_the_end,uniform_vector_that_straddles_the_end";
-    assert_status(run_corpus(&kernels, names, "gfx90a", "-DFAULTY=1", "--check=race,uninitialised,wait,barrier"), 0);
+    assert_status(
+        run_corpus(&kernels, names, "gfx90a", "-DFAULTY=1", "--check=race,uninitialised,wait,barrier"), 0);
     assert_status(run_corpus(&kernels, names, "gfx90a", "-DFAULTY=1", "--check=bounds"), 1);
     ck_assert_uint_eq(json_array_size(read_findings()), 2);
 }
 
 /* Atomics make it free of races, yet the result is right only if the last wave runs last. */
-static const char order_dependent[] = "/*!\n[config]\n[test]\nkernel_name: last\nglobal_size: %d\nlocal_size: %d\n"
-                                      "arg_in: 0 buffer int[1] 0\narg_out: 0 buffer int[1] 3\n!*/\n"
-                                      "kernel void last(global int *out)\n"
-                                      "{ if (get_global_id(0) %% 64 == 0) atomic_xchg(out, get_global_id(0) / 64); }\n";
+static const char order_dependent[] =
+    "/*!\n[config]\n[test]\nkernel_name: last\nglobal_size: %d\nlocal_size: %d\n"
+    "arg_in: 0 buffer int[1] 0\narg_out: 0 buffer int[1] 3\n!*/\n"
+    "kernel void last(global int *out)\n"
+    "{ if (get_global_id(0) %% 64 == 0) atomic_xchg(out, get_global_id(0) / 64); }\n";
 
 TEST_LOOP(a_kernel_that_depends_on_order_fails_for_some_seed_and_again_on_replay, 2)
 {
     write_file("last.cl", text(order_dependent, 256, _i ? 64 : 256));
     int seed = 0;
-    while (++seed < 10 && HSATEST("run", "last.cl", "--device", "emu", "--check", "--seed", text("%d", seed)).status == 0)
+    while (++seed < 10 &&
+           HSATEST("run", "last.cl", "--device", "emu", "--check", "--seed", text("%d", seed)).status == 0)
         continue;
     const char *messages[2];
     for (int round = 0; round < 2; round++) {
-        assert_status(HSATEST("run", "last.cl", "--device", "emu", "--check", "--seed", text("%d", seed), "--json", "report.json"), 1);
+        assert_status(HSATEST("run", "last.cl", "--device", "emu", "--check", "--seed", text("%d", seed),
+                              "--json", "report.json"),
+                      1);
         ck_assert_uint_eq(json_array_size(read_findings()), 0);
-        messages[round] = member_text(json_array_get(json_object_get(read_json("report.json"), "results"), 0), "message");
+        messages[round] =
+            member_text(json_array_get(json_object_get(read_json("report.json"), "results"), 0), "message");
     }
     ck_assert_str_eq(messages[0], messages[1]);
 }

@@ -62,7 +62,10 @@ static char unit_of(const char *text)
         return 's';
     if (g_str_has_prefix(text, "ds_"))
         return 'd';
-    return g_str_has_prefix(text, "global_") || g_str_has_prefix(text, "buffer_") || g_str_has_prefix(text, "scratch_") ? 'v' : 0;
+    return g_str_has_prefix(text, "global_") || g_str_has_prefix(text, "buffer_") ||
+                   g_str_has_prefix(text, "scratch_")
+               ? 'v'
+               : 0;
 }
 
 /* How many of the unit's operations an instruction lets remain. */
@@ -71,7 +74,9 @@ static unsigned long allowance(const char *text, char unit)
     const char *counter = strstr(text, unit == 'v' ? "vmcnt(" : "lgkmcnt(");
     if (counter)
         return strtoul(strchr(counter, '(') + 1, NULL, 10);
-    if (!g_str_has_prefix(text, "s_wait_") || !strstr(text, unit == 'v' ? "loadcnt" : unit == 'd' ? "dscnt" : "kmcnt"))
+    if (!g_str_has_prefix(text, "s_wait_") || !strstr(text, unit == 'v'   ? "loadcnt"
+                                                            : unit == 'd' ? "dscnt"
+                                                                          : "kmcnt"))
         return G_MAXULONG;
     unsigned long counts = strtoul(strchr(text, ' '), NULL, 0);
     return unit == 'v' && strstr(text, "dscnt") ? counts >> 8 : counts & 0xff;
@@ -92,8 +97,9 @@ static bool is_exposed(const listing *code, unsigned load, unsigned removed)
         return false;
     for (unsigned i = load + 1, later = 0; i < code->len; i++) {
         text = listing_at(code, i)->text;
-        if (g_str_has_prefix(text, "s_branch") || strstr(text, "pc_b64") || g_str_has_prefix(text, "s_endpgm") ||
-            g_str_has_prefix(text, "s_cbranch") || (i != removed && allowance(text, unit) <= later))
+        if (g_str_has_prefix(text, "s_branch") || strstr(text, "pc_b64") ||
+            g_str_has_prefix(text, "s_endpgm") || g_str_has_prefix(text, "s_cbranch") ||
+            (i != removed && allowance(text, unit) <= later))
             return false;
         if (mentions(text, result))
             return i > removed && !(is_load(text) && unit_of(text) == unit);

@@ -14,8 +14,12 @@ static const struct {
 };
 
 /* Harmless code, of kinds that compilers also make, to which Oclgrind objects. */
-static const char *const mistaken[] = {"padding_copied_through_local_memory", "padding_copied_and_a_member_changed",
-                                       "vector_of_three_copied", "loaded_but_not_chosen", "undefined_bytes_masked_off", "float_sum_by_compare_and_swap"};
+static const char *const mistaken[] = {"padding_copied_through_local_memory",
+                                       "padding_copied_and_a_member_changed",
+                                       "vector_of_three_copied",
+                                       "loaded_but_not_chosen",
+                                       "undefined_bytes_masked_off",
+                                       "float_sum_by_compare_and_swap"};
 
 static const char *ask_oclgrind(const corpus *kernels, const twin *kernel)
 {

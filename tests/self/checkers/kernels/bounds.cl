@@ -84,6 +84,32 @@ KERNEL(constant_table_past_the_end)
     out[ID] = table[in[ID] % (4 + FAULTY)]; // finds bounds
 }
 
+/* The library loads four halves either way. */
+KERNEL(fourth_element_past_the_end)
+{
+    local ushort tile[4 * GROUP - 1] __attribute__((aligned(8)));
+    for (int i = LOCAL_ID; i < 4 * GROUP - 1; i += GROUP)
+        tile[i] = in[i];
+    LOCAL_BARRIER;
+#if FAULTY
+    float4 loaded = vloada_half4(in[LOCAL_ID], (local half *)tile); // finds bounds
+    out[ID] = loaded.x + loaded.y + loaded.z + loaded.w;
+#else
+    float3 loaded = vloada_half3(in[LOCAL_ID], (local half *)tile);
+    out[ID] = loaded.x + loaded.y + loaded.z;
+#endif
+}
+
+KERNEL(copy_whose_last_vector_is_short)
+{
+    local int tile[4 * GROUP - 1] __attribute__((aligned(16)));
+    for (int i = LOCAL_ID; i < 4 * GROUP - 1; i += GROUP)
+        tile[i] = in[i];
+    LOCAL_BARRIER;
+    if (ID < GROUP - 1 + FAULTY)
+        ((global int4 *)out)[ID] = ((local int4 *)tile)[in[ID]]; // finds bounds
+}
+
 KERNEL(last_bytes_by_uniform_loads)
 {
     global const uchar *bytes = (global const uchar *)in;
