@@ -1,4 +1,5 @@
-/* The part of `hsatest bench` that runs in a case's process. docs/reports.md lists the members that it sets. */
+/* The part of `hsatest bench` that runs in a case's process. docs/reports.md lists the members that it sets.
+ */
 #include <hsatest/bench.h>
 
 #include "ctest/bench/yardstick.h"
@@ -18,8 +19,8 @@ static double budget_for(ht_case *t, const json_t *request)
 static json_t *describe(const ht_figures *figures, uint64_t bytes, uint64_t items, const char *unit)
 {
     json_t *row = json_pack("{sf sf sf si sb}", "median_seconds", figures->median, "spread_seconds",
-                            figures->spread, "least_seconds", figures->least, "samples", (int)figures->samples,
-                            "steady", figures->steady);
+                            figures->spread, "least_seconds", figures->least, "samples",
+                            (int)figures->samples, "steady", figures->steady);
     if (figures->device_median > 0)
         json_object_set_new(row, "device_seconds", json_real(figures->device_median));
     if (bytes)
@@ -70,7 +71,8 @@ static ht_timing rerun(void *context)
 static void add_copy_share(json_t *members, const ht_figures *own, uint64_t bytes, const ht_yardstick *copy)
 {
     bool on_device = own->device_median > 0 && copy->kernel.device_median > 0;
-    double by_kernel = on_device ? copy->kernel.device_median / own->device_median : copy->kernel.median / own->median;
+    double by_kernel =
+        on_device ? copy->kernel.device_median / own->device_median : copy->kernel.median / own->median;
     double share = MIN(by_kernel, copy->runtime.median / own->median) * (double)bytes / (double)copy->bytes;
     double fastest = MIN(copy->kernel.median, copy->runtime.median);
     json_object_set_new(members, "copy_bytes_per_second", json_real((double)copy->bytes / fastest));

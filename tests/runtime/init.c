@@ -78,7 +78,8 @@ static void start_together(ht_case *t, unsigned gpu)
 }
 
 /* The fault shows in about one process of a hundred, so as an expected failure it would come and go. */
-HT_CASE(concurrent_first_init, "the first calls of hsa_init in a process may come from several threads at once")
+HT_CASE(concurrent_first_init,
+        "the first calls of hsa_init in a process may come from several threads at once")
 {
     unsigned gpu = ht_case_gpu_index(t);
     ht_require(t, !ht_runtime_is(t, "1.14.*"),
