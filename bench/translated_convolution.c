@@ -4,6 +4,7 @@
  * but with values in host registers and no dispatch. Prints the median seconds for 2048 x 2048 pixels.
  */
 #include <glib.h>
+#include <immintrin.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +18,7 @@ typedef uint32_t words __attribute__((vector_size(4 * LANES)));
 typedef float floats __attribute__((vector_size(4 * LANES)));
 typedef uint64_t quads __attribute__((vector_size(4 * LANES)));
 
-#define WIDE __attribute__((target("avx2,fma"), optimize("fp-contract=fast")))
+#define WIDE __attribute__((target("avx2,fma")))
 
 typedef struct mapping {
     uint64_t address, size;
@@ -47,7 +48,7 @@ WIDE __attribute__((noinline)) static void convolve(mapping out, mapping in, con
 #pragma GCC unroll 9
             for (uint32_t tap = 0; tap < 9; tap++) {
                 memcpy(&pixels, translate(in, x + (y + tap / 3) * (side + 2) + tap % 3), sizeof pixels);
-                sum += filter[tap] * pixels;
+                sum = _mm256_fmadd_ps(_mm256_set1_ps(filter[tap]), pixels, sum);
             }
             memcpy(translate(out, x + y * side), &sum, sizeof sum);
         }

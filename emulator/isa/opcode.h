@@ -77,8 +77,8 @@ typedef enum emu_atomic {
 
 /* The ways of DPP and of other lane shuffles to choose each lane's source. */
 typedef struct emu_lane_map {
-    int8_t source[EMU_MAX_LANES]; /* negative for none */
-    uint64_t enabled;             /* the row and bank masks */
+    int source[EMU_MAX_LANES]; /* negative for none */
+    uint64_t enabled;          /* the row and bank masks */
     unsigned registers;
     bool zero_missing; /* a lane with no source reads zero, instead of being switched off */
     bool fetch_inactive;

@@ -43,7 +43,7 @@ static emu_lane_map *new_map(emu_builder *builder, lane_rule rule, int value)
     emu_lane_map *map = emu_arena_take(&builder->code->arena, sizeof *map);
     *map = (emu_lane_map){.enabled = UINT64_MAX, .registers = 1};
     for (int lane = 0; lane < EMU_MAX_LANES; lane++)
-        map->source[lane] = (int8_t)rule(lane, value);
+        map->source[lane] = rule(lane, value);
     return map;
 }
 

@@ -67,7 +67,7 @@ INTERNAL_STEP(permute_rows)
     for (unsigned lane = 0; lane < wave->lanes; lane++) {
         u32 selector = step->sources[1].stride ? lane_of(wave, step, 1, lane)
                                                : scalar32(wave, step, lane & 8 ? 2 : 1) >> (lane & 7) * 4;
-        map.source[lane] = (int8_t)(map.source[lane] | (selector & 15));
+        map.source[lane] |= (int)(selector & 15);
     }
     shuffle(wave, step, &map);
     return step + 1;

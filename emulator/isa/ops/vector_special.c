@@ -97,10 +97,10 @@ APPROXIMATE(v_sqrt_f64, f64, sqrt(a))
         F scaled = biased_exponent_##F(numerator) <= (fraction_bits) + (sizeof(F) == 8) ? up : x; \
         scaled = tiny ? (x == numerator ? up : x) : scaled; \
         scaled = \
-            fabs(denominator) > 1 / (smallest_normal) ? (tiny & (x != denominator) ? x : down) : scaled; \
+            fabs(denominator) > 1 / (smallest_normal) ? ((tiny & (x != denominator)) ? x : down) : scaled; \
         scaled = fabs(denominator) < (smallest_normal) ? up : scaled; \
         scaled = quotient_is_huge_##F(denominator, numerator) ? (x == denominator ? up : x) : scaled; \
-        return (numerator == 0) | (denominator == 0) ? NAN : scaled; \
+        return ((numerator == 0) | (denominator == 0)) ? NAN : scaled; \
     } \
     INLINE F fix_quotient_##F(F quotient, F denominator, F numerator) \
     { \
@@ -108,8 +108,8 @@ APPROXIMATE(v_sqrt_f64, f64, sqrt(a))
         I gap = biased_exponent_##F(top) - biased_exponent_##F(bottom); \
         F size = fabs(quotient) < INFINITY ? fabs(quotient) : INFINITY; \
         size = gap < -biased_exponent_##F(1) - (fraction_bits) ? 0 : size; \
-        size = (top == 0) | (bottom == INFINITY) ? 0 : size; \
-        size = (bottom == 0) | (top == INFINITY) ? INFINITY : size; \
+        size = ((top == 0) | (bottom == INFINITY)) ? 0 : size; \
+        size = ((bottom == 0) | (top == INFINITY)) ? INFINITY : size; \
         I invalid = isunordered(top, bottom) | ((top == bottom) & ((top == 0) | (top == INFINITY))); \
         return invalid ? NAN : copysign(size, as_##F(F##_bits(numerator) ^ F##_bits(denominator))); \
     } \

@@ -48,7 +48,7 @@ bool emu_vm_find(unsigned gpu, uint64_t address, emu_span *span)
 uint64_t emu_gpu_clock(void)
 {
     static atomic_uint_fast64_t ticks;
-    return ticks += 100;
+    return atomic_fetch_add(&ticks, 100);
 }
 
 void emu_gpu_interrupt(uint32_t event_id)
