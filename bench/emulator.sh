@@ -6,37 +6,51 @@ source "$(dirname "$0")/common.bash"
 cases=$bench_folder/plain/plain.c
 cores=$(nproc)
 
-# time_cases THREADS DEVICE ARGUMENT...: prints each case's name and median seconds.
-time_cases() {
-    POCL_MAX_PTHREAD_COUNT=$1 HSATEST_EMU_THREADS=$1 \
-        "$HSATEST" bench --device "$2" --budget 0.5 --json times.json "${@:3}" >output.txt || {
+# seconds THREADS DEVICE KERNEL OPTION...: prints the fastest sample, and leaves the peak memory in a file.
+seconds() {
+    POCL_MAX_PTHREAD_COUNT=$1 HSATEST_EMU_THREADS=$1 env time --format=%M --output=kilobytes.txt \
+        "$HSATEST" bench --device "$2" --budget 0.2 --json times.json "$cases:$3" "${@:4}" >output.txt || {
         cat output.txt >&2
         return 1
     }
-    jq -r '.results[] | "\(.case) \(.median_seconds)"' times.json
+    jq '.results[0].least_seconds' times.json
 }
 
-time_cases 1 cl:pthread "$cases" >native.txt
-time_cases 1 emu:gfx90a "$cases" >wave64.txt
-time_cases 1 emu:gfx1030 "$cases" >wave32.txt
-time_cases "$cores" emu:gfx90a "$cases" >threads.txt
+# A shared machine's speed drifts, so a kernel's configurations are timed in turn, and each keeps its best round.
+side_by_side() {
+    for _ in 1 2 3; do
+        seconds 1 cl:pthread "$1"
+        seconds 1 emu:gfx90a "$1"
+        seconds 1 emu:gfx1030 "$1"
+        seconds "$cores" emu:gfx90a "$1"
+    done | awk -v kernel="$1" '
+        { column = (NR - 1) % 4; if (NR <= 4 || $1 < best[column]) best[column] = $1 }
+        END { print kernel, best[0], best[1], best[2], best[3] }'
+}
+
+for kernel in $("$HSATEST" list "$cases"); do
+    side_by_side "$kernel"
+done >table.txt
 
 echo "One thread each: PoCL's time, and the emulator's as a multiple of it (targets: convolve3 1.5, mean 2, any 8)"
-paste native.txt wave64.txt wave32.txt threads.txt | awk -v cores="$cores" '
+awk -v cores="$cores" '
     BEGIN { printf "%-16s %9s %8s %8s   gain from %d threads\n", "kernel", "PoCL", "gfx90a", "gfx1030", cores }
     {
-        printf "%-16s %6.1f ms %8.2f %8.2f %8.2f\n", $1, $2 * 1000, $4 / $2, $6 / $2, $4 / $8
-        wave64 += log($4 / $2); wave32 += log($6 / $2); gain += log($4 / $8)
+        printf "%-16s %6.1f ms %8.2f %8.2f %8.2f\n", $1, $2 * 1000, $3 / $2, $4 / $2, $3 / $5
+        wave64 += log($3 / $2); wave32 += log($4 / $2); gain += log($3 / $5)
     }
-    END { printf "%-26s %8.2f %8.2f %8.2f\n", "geometric mean", exp(wave64 / NR), exp(wave32 / NR), exp(gain / NR) }'
+    END { printf "%-26s %8.2f %8.2f %8.2f\n", "geometric mean", exp(wave64 / NR), exp(wave32 / NR), exp(gain / NR) }
+' table.txt
 
-echo "Ten times the data (target: at most 11 times the time)"
-for scale in 1 10; do
-    time_cases "$cores" emu:gfx90a "$cases:convolve3" "$cases:reduce" --set scale=$scale >"scale$scale.txt"
+awk -v translated="$("$HSATEST_BUILD_DIR/bench/translated_convolution")" '$1 == "convolve3" {
+    printf "convolve3 as a translator would leave it: %.1f ms, %.2f times PoCL, %.1f times faster than gfx90a\n",
+        translated * 1000, translated / $2, $3 / translated }' table.txt
+
+echo "Ten times the data (targets: at most 11 times the time, and 150 MB that does not grow with the data)"
+for kernel in convolve3 reduce; do
+    for scale in 1 10; do
+        seconds "$cores" emu:gfx90a $kernel --set scale=$scale
+        cat kilobytes.txt
+    done | paste -s | awk -v kernel=$kernel '{
+        printf "%-16s %6.2f times the time, %4.0f MB fixed\n", kernel, $3 / $1, ($2 - ($4 - $2) / 9) * 1024 / 1e6 }'
 done
-paste scale1.txt scale10.txt | awk '{ printf "%-16s %6.2f times the time\n", $1, $4 / $2 }'
-
-"$HSATEST_BUILD_DIR/bench/translated_convolution" | awk -v native="$(awk '$1 == "convolve3" { print $2 }' native.txt)" \
-    -v emulated="$(awk '$1 == "convolve3" { print $2 }' wave64.txt)" '{
-    printf "convolve3 as a translator would leave it: %.1f ms, %.2f times PoCL, %.1f times faster than the emulator\n",
-        $1 * 1000, $1 / native, emulated / $1 }'

@@ -1,7 +1,7 @@
 /*
  * What a translating tier could gain. This is gfx90a's code for convolve3 (plain/plain.cl) as a translator
  * would leave it: the same 64-bit address arithmetic for every lane and the same checks before every access,
- * but with values in host registers and no dispatch. Prints the median seconds for 2048 x 2048 pixels.
+ * but with values in host registers and no dispatch. Prints the least seconds for 2048 x 2048 pixels.
  */
 #include <glib.h>
 #include <immintrin.h>
@@ -11,7 +11,7 @@
 #include <string.h>
 
 #define SIDE 2048
-#define RUNS 9
+#define RUNS 30
 #define LANES 8
 
 typedef uint32_t words __attribute__((vector_size(4 * LANES)));
@@ -54,24 +54,19 @@ WIDE __attribute__((noinline)) static void convolve(mapping out, mapping in, con
         }
 }
 
-static int compare_times(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 int main(void)
 {
     static float in[(SIDE + 2) * (SIDE + 2)], out[SIDE * SIDE], filter[9];
     for (size_t i = 0; i < G_N_ELEMENTS(in); i++)
         in[i] = filter[i % 9] = 2;
 
-    double seconds[RUNS];
+    gint64 least = G_MAXINT64;
     for (unsigned run = 0; run < RUNS; run++) {
         gint64 start = g_get_monotonic_time();
         convolve((mapping){(uintptr_t)out, sizeof out}, (mapping){(uintptr_t)in, sizeof in}, filter, SIDE);
-        seconds[run] = (double)(g_get_monotonic_time() - start) / 1e6;
+        gint64 microseconds = g_get_monotonic_time() - start;
+        least = MIN(least, microseconds);
     }
-    qsort(seconds, RUNS, sizeof *seconds, compare_times);
-    printf("%f\n", seconds[RUNS / 2]);
+    printf("%f\n", (double)least / 1e6);
     return out[G_N_ELEMENTS(out) - 1] != 36;
 }
