@@ -27,3 +27,19 @@ if(OPENCL_FOUND)
     ht_add_suite(opencl SOURCES opencl.c LIBRARIES ht_harness LABELS slow)
     add_dependencies(test_opencl hsatest)
 endif()
+
+# Every built-in case, on the targets that have no suite above.
+if(HSATEST_EMULATOR)
+    foreach(target gfx900 gfx906 gfx908)
+        add_test(NAME built_in.${target} COMMAND hsatest run --seed 1 --device emu:${target})
+        set_tests_properties(built_in.${target} PROPERTIES LABELS slow TIMEOUT 900
+            ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache)
+    endforeach()
+endif()
+if(HSATEST_EMULATOR AND HSATEST_NEW_ROCM)
+    foreach(target gfx942 gfx1100 gfx1201)
+        add_test(NAME built_in.${target} COMMAND hsatest run --seed 1 --device emu:${target})
+        set_tests_properties(built_in.${target} PROPERTIES LABELS "new-rocm;slow" TIMEOUT 900
+            ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache;ROCM_PATH=${HSATEST_NEW_ROCM}")
+    endforeach()
+endif()
