@@ -2,6 +2,8 @@
 
 #include "emulator/settings.h"
 
+#include "util/count.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -38,7 +40,7 @@ static void *open_library(const char *chosen)
                                         "libLLVM.so.21.1", "libLLVM.so.22.1", "libLLVM-17.so.1",
                                         "libLLVM-16.so.1", "libLLVM-15.so.1"};
     void *library = NULL;
-    for (size_t i = 0; i < sizeof names / sizeof *names && !library; i++)
+    for (size_t i = 0; i < HT_COUNT(names) && !library; i++)
         library = dlopen(names[i], RTLD_LAZY | RTLD_LOCAL);
     return library;
 }
@@ -55,7 +57,7 @@ static bool load_llvm(void)
     void *library = open_library(emu_settings_get()->llvm);
     if (!library)
         return false;
-    for (size_t i = 0; i < sizeof initialisers / sizeof *initialisers; i++) {
+    for (size_t i = 0; i < HT_COUNT(initialisers); i++) {
         void (*initialise)(void) = dlsym(library, initialisers[i]);
         if (!initialise)
             return false;

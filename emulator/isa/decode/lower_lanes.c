@@ -1,6 +1,8 @@
 /* Instructions and modifiers that reach other lanes, or other registers than the ones that they name. */
 #include "emulator/isa/decode/lower.h"
 
+#include "util/count.h"
+
 #include <string.h>
 
 #define ROW 16
@@ -76,7 +78,7 @@ static emu_lane_map *dpp_map(emu_builder *builder, emu_syntax *syntax)
         {"wave_shr", wave_shift_right, 0, 0},  {"wave_rol", wave_rotate_left, 0, 0},
         {"wave_ror", wave_rotate_right, 0, 0},
     };
-    for (size_t i = 0; i < sizeof controls / sizeof *controls; i++) {
+    for (size_t i = 0; i < HT_COUNT(controls); i++) {
         const char *name = controls[i].name;
         if (!emu_take_modifier(syntax, name))
             continue;

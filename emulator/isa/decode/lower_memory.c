@@ -3,6 +3,8 @@
 #include "emulator/isa/decode/memory_name.h"
 #include "emulator/isa/decode/modifiers.h"
 
+#include "util/count.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -22,9 +24,9 @@ static void take_cache_policy(memory_instruction *in)
 {
     static const char *const coherent[] = {"glc", "sc0", "sc1", "scc", "scope"};
     static const char *const hints[] = {"slc", "dlc", "nt", "th", "nv"};
-    for (size_t i = 0; i < sizeof coherent / sizeof *coherent; i++)
+    for (size_t i = 0; i < HT_COUNT(coherent); i++)
         in->builder->instruction->coherent |= emu_take_modifier(in->syntax, coherent[i]) != NULL;
-    for (size_t i = 0; i < sizeof hints / sizeof *hints; i++)
+    for (size_t i = 0; i < HT_COUNT(hints); i++)
         emu_take_modifier(in->syntax, hints[i]);
 }
 
@@ -255,7 +257,7 @@ bool emu_lower_memory(emu_builder *builder, emu_syntax *syntax)
         {"s_buffer_", EMU_UNIT_SCALAR_MEMORY, lower_scalar_load},
         {"s_", EMU_UNIT_SCALAR_MEMORY, lower_scalar_load},
     };
-    for (size_t i = 0; i < sizeof spaces / sizeof *spaces; i++) {
+    for (size_t i = 0; i < HT_COUNT(spaces); i++) {
         memory_instruction in = {.builder = builder, .syntax = syntax};
         if (!emu_starts_with(syntax->mnemonic, spaces[i].prefix) ||
             !emu_parse_memory_name(syntax->mnemonic + strlen(spaces[i].prefix), &in.name))

@@ -2,6 +2,8 @@
 #include "emulator/isa/decode/lower.h"
 #include "emulator/isa/decode/modifiers.h"
 
+#include "util/count.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -100,7 +102,7 @@ static bool keeps_other_half(const vector_instruction *in)
                                         "v_max3_", "v_med3_", "v_add_i16",    "v_sub_i16"};
     if (in->builder->code->key.chip->family != EMU_GFX9)
         return true;
-    for (size_t i = 0; i < sizeof stems / sizeof *stems; i++)
+    for (size_t i = 0; i < HT_COUNT(stems); i++)
         if (emu_starts_with(in->syntax->mnemonic, stems[i]))
             return !strstr(in->syntax->mnemonic, "legacy");
     return false;

@@ -2,10 +2,10 @@
 
 #include "emulator/isa/decode/syntax.h"
 
+#include "util/count.h"
+
 #include <stdio.h>
 #include <string.h>
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* `letter` is that of the later names: b, u, i or f, and h and B for pairs of halves and of bfloats. */
 static const struct {
@@ -88,12 +88,12 @@ static const struct {
 
 static bool take_type(const char *word, emu_memory_name *name)
 {
-    for (size_t i = 0; i < COUNT(types); i++) {
+    for (size_t i = 0; i < HT_COUNT(types); i++) {
         if (strcmp(word, types[i].word) != 0)
             continue;
         name->size = types[i].size;
         name->is_signed = types[i].letter == 'i';
-        for (size_t k = 0; k < COUNT(typed_atomics); k++)
+        for (size_t k = 0; k < HT_COUNT(typed_atomics); k++)
             if (typed_atomics[k].plain == name->atomic && typed_atomics[k].letter == types[i].letter)
                 name->atomic = typed_atomics[k].typed;
         return true;
@@ -103,7 +103,7 @@ static bool take_type(const char *word, emu_memory_name *name)
 
 static bool take_verb(const char *word, emu_memory_name *name)
 {
-    for (size_t i = 0; i < COUNT(verbs); i++)
+    for (size_t i = 0; i < HT_COUNT(verbs); i++)
         if (strcmp(word, verbs[i].word) == 0) {
             name->kind = verbs[i].kind;
             name->atomic = verbs[i].atomic;

@@ -1,6 +1,8 @@
 /* Generations rename operations. The tables use gfx9's names where it has the operation. */
 #include "emulator/isa/decode/syntax.h"
 
+#include "util/count.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -70,7 +72,7 @@ static const struct {
 void emu_canonical_name(const char *mnemonic, char name[EMU_MAX_NAME])
 {
     snprintf(name, EMU_MAX_NAME, "%s", mnemonic);
-    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
+    for (size_t i = 0; i < HT_COUNT(spellings); i++) {
         char *match = strstr(name, spellings[i].from);
         if (!match)
             continue;

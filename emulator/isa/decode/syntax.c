@@ -3,12 +3,12 @@
 #include "emulator/driver/vm.h"
 #include "emulator/isa/instruction.h"
 
+#include "util/count.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 bool emu_starts_with(const char *text, const char *prefix)
 {
@@ -89,7 +89,7 @@ static bool parse_name(const char *token, emu_term *term)
         {"0.15915494", REAL(0x1.45f306dc9c882p-3)},
         {"0.15915494309189532", REAL(0x1.45f306dc9c882p-3)},
     };
-    for (size_t i = 0; i < COUNT(names); i++)
+    for (size_t i = 0; i < HT_COUNT(names); i++)
         if (*token == *names[i].name && strcmp(token, names[i].name) == 0) {
             *term = names[i].term;
             return true;
@@ -103,7 +103,7 @@ static bool parse_registers(const char *token, emu_term *term)
         const char *prefix;
         unsigned first, count;
     } files[] = {{"v", EMU_REG_V0, 256}, {"s", 0, 106}, {"a", EMU_REG_A0, 256}, {"ttmp", EMU_REG_TTMP, 16}};
-    for (size_t i = 0; i < COUNT(files); i++) {
+    for (size_t i = 0; i < HT_COUNT(files); i++) {
         if (!emu_starts_with(token, files[i].prefix))
             continue;
         const char *number = token + strlen(files[i].prefix);
@@ -158,7 +158,7 @@ void emu_syntax_parse(const char *text, emu_syntax *syntax)
     *syntax = (emu_syntax){0};
     next_token(&text, token);
     static const char *const suffixes[] = {"_dpp", "_sdwa", "_e32", "_e64"};
-    for (size_t i = 0; i < COUNT(suffixes); i++)
+    for (size_t i = 0; i < HT_COUNT(suffixes); i++)
         remove_suffix(token, suffixes[i]);
     snprintf(syntax->mnemonic, sizeof syntax->mnemonic, "%.63s", token);
 
