@@ -1,4 +1,11 @@
 if(HSATEST_EMULATOR)
+    add_library(broken_runtime MODULE broken_runtime.c)
+    set_target_properties(broken_runtime PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
     ht_add_suite(doctor SOURCES doctor.c diagnose.c LIBRARIES ht_harness)
     ht_add_suite(health SOURCES health.c)
+    foreach(suite test_doctor test_health)
+        target_compile_definitions(${suite} PRIVATE BROKEN_RUNTIME_LIBRARY="$<TARGET_FILE:broken_runtime>")
+        add_dependencies(${suite} broken_runtime)
+    endforeach()
 endif()

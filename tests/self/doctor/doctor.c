@@ -1,5 +1,5 @@
 /* Each diagnosis of `hsatest doctor`, on a broken emulated machine or a made-up /sys. */
-#include "tests/self/support/support.h"
+#include "tests/self/doctor/breakage.h"
 
 #include <unistd.h>
 
@@ -198,8 +198,19 @@ TEST(no_code_object_for_the_agent)
 
 TEST(a_runtime_that_gives_no_answer_is_not_waited_for)
 {
-    assert_problem(HSATEST("doctor", "--device", "emu", "--timeout", "0.0000001"),
-                   "the runtime does not start: it gives no answer", "dmesg");
+    break_runtime("hangs");
+    assert_only_problem(HSATEST("doctor", "--device", "emu", "--timeout", "0.2"),
+                        "the runtime does not start: it gives no answer", "dmesg");
+}
+
+TEST(a_runtime_that_takes_its_process_with_it)
+{
+    break_runtime("dies");
+    assert_only_problem(DOCTOR("--device", "emu"), "the runtime does not start: it crashes (Killed)",
+                        "dmesg");
+    break_runtime("exits");
+    assert_only_problem(DOCTOR("--device", "emu"), "the runtime does not start: it ends the process",
+                        "dmesg");
 }
 
 TEST(bad_usage)

@@ -1,5 +1,7 @@
 /* `hsatest health`: one line of at most 80 bytes that names the bad GPU, and exit status 0 or 1. */
-#include "tests/self/support/support.h"
+#include "tests/self/doctor/breakage.h"
+
+#include <sys/stat.h>
 
 /* A busy machine must not make a sound GPU look hung. bench/commands.sh measures the real deadline. */
 #define HEALTH(...) HSATEST("health", "--timeout", "200", __VA_ARGS__)
@@ -38,11 +40,18 @@ TEST(several_bad_gpus_are_all_named)
         "FAIL: gpu:1,3: ");
 }
 
-TEST(a_hung_gpu_gets_a_verdict)
+/* This waits out the deadline, so that is shorter: still hundreds of times what a sound GPU needs. */
+TEST(a_hung_gpu_is_named)
 {
-    outcome result = HSATEST("health", "--device", "emu", "--inject", "hung-queue");
+    outcome result = HSATEST("health", "--timeout", "30", "--device", PAIR, "--inject", "hung-queue@1");
     assert_line(result, 1, "FAIL: ");
-    assert_contains(result.out, "hangs");
+    assert_contains(result.out, "1: hangs\n");
+}
+
+TEST(a_hung_runtime_gets_a_verdict)
+{
+    break_runtime("hangs");
+    assert_line(HSATEST("health", "--device", "emu", "--timeout", "0.5"), 1, "FAIL: the runtime ");
 }
 
 TEST(lost_interrupts_fail)
@@ -50,9 +59,14 @@ TEST(lost_interrupts_fail)
     assert_line(HSATEST("health", "--device", "emu", "--inject", "lost-interrupt"), 1, "FAIL: ");
 }
 
+/* Opening a pipe that nobody writes to blocks hsatest itself, as a stuck driver would. */
 TEST(the_watchdog_answers_when_nothing_else_does)
 {
-    assert_line(HSATEST("health", "--device", "emu", "--timeout", "0.001"), 1, "FAIL: ");
+    ck_assert_int_eq(g_mkdir_with_parents("root/sys/module/amdgpu", 0755), 0);
+    ck_assert_int_eq(mkfifo("root/sys/module/amdgpu/version", 0644), 0);
+    g_setenv("HSATEST_SYSROOT", "root", TRUE);
+    break_runtime("exits");
+    assert_line(HSATEST("health", "--timeout", "0.5"), 1, "FAIL: the runtime hangs while looking for GPUs\n");
 }
 
 TEST(a_vanished_gpu_fails)
