@@ -87,7 +87,7 @@ struct emu_wave {
     emu_row staging[2]; /* a result on its way to a register of which only some lanes change */
     emu_chunk scalars[EMU_SCALAR_REGS];
     emu_row temporaries[EMU_TEMPORARY_ROWS];
-    emu_row vectors[EMU_REG_END - EMU_REG_V0];
+    emu_row vectors[EMU_REG_TRANSIT + 1 - EMU_REG_V0];
 };
 
 static inline uint64_t emu_all_lanes(const emu_wave *wave)

@@ -62,7 +62,8 @@ static void lower_text(emu_builder *builder, const char *text)
     builder->instruction->operation[0] = emu_arena_copy(&builder->code->arena, syntax.mnemonic);
     bool known = emu_lower_control(builder, &syntax) || emu_lower_lanes(builder, &syntax) ||
                  emu_lower_scalar(builder, &syntax) || emu_lower_packed(builder, &syntax) ||
-                 emu_lower_vector(builder, &syntax) || emu_lower_memory(builder, &syntax);
+                 emu_lower_vector(builder, &syntax) || emu_lower_memory(builder, &syntax) ||
+                 emu_lower_counter(builder, &syntax);
     if (!known)
         refuse_unknown(builder, syntax.mnemonic);
     refuse_leftover_modifiers(builder, &syntax);

@@ -12,6 +12,7 @@ void emu_lower_fetch_fault(emu_builder *builder, emu_instruction *instruction, e
 bool emu_lower_control(emu_builder *builder, emu_syntax *syntax);
 bool emu_lower_lanes(emu_builder *builder, emu_syntax *syntax);
 bool emu_lower_memory(emu_builder *builder, emu_syntax *syntax);
+bool emu_lower_counter(emu_builder *builder, emu_syntax *syntax);
 bool emu_lower_packed(emu_builder *builder, emu_syntax *syntax);
 bool emu_lower_scalar(emu_builder *builder, emu_syntax *syntax);
 bool emu_lower_vector(emu_builder *builder, emu_syntax *syntax);

@@ -196,7 +196,7 @@ static int64_t use_relative(emu_builder *builder, const emu_term *term, emu_role
     emu_use(builder, EMU_REG_M0, 1, EMU_ROLE_ADDRESS, 0xf);
     int64_t end = term->reg < EMU_REG_V0   ? EMU_REG_VCC
                   : term->reg < EMU_REG_A0 ? EMU_REG_V0 + builder->code->key.vector_registers
-                                           : EMU_REG_END;
+                                           : EMU_REG_TRANSIT;
     return end - term->reg - term->count + 1;
 }
 

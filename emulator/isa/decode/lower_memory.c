@@ -40,15 +40,32 @@ static emu_operand scalar_address(memory_instruction *in, unsigned index)
     return emu_term_operand(in->builder, term_at(in, index), EMU_TYPE_u32, EMU_ROLE_ADDRESS, 0xf);
 }
 
+static emu_operand with_no_high_half(emu_operand address)
+{
+    address.plane = (int32_t)(emu_zero_row().offset - address.offset);
+    return address;
+}
+
 static emu_operand vector_address(memory_instruction *in, unsigned index)
 {
     const emu_term *term = term_at(in, index);
-    emu_operand zeros = emu_zero_row(),
-                address = term->kind == EMU_TERM_REGISTER ? scalar_address(in, index) : zeros;
-    if (term->count < 2)
-        address.plane = (int32_t)(zeros.offset - address.offset);
-    return address;
+    emu_operand address = term->kind == EMU_TERM_REGISTER ? scalar_address(in, index) : emu_zero_row();
+    return term->count < 2 ? with_no_high_half(address) : address;
 }
+
+static emu_operand local_address_in_m0(emu_builder *builder)
+{
+    return EMU_APPLY(builder, "v_and_b32", emu_temporary(builder),
+                     emu_use(builder, EMU_REG_M0, 1, EMU_ROLE_ADDRESS, 0x3), emu_constant(builder, 0xffff));
+}
+
+/* One dword for each lane, from `first` on. */
+static emu_operand lane_addresses(emu_builder *builder, emu_operand first)
+{
+    return with_no_high_half(EMU_APPLY(builder, "helper_lane_dwords", emu_temporary(builder), first));
+}
+
+static const emu_term transit = {.kind = EMU_TERM_REGISTER, .reg = EMU_REG_TRANSIT, .count = 1};
 
 static emu_operand read_data(memory_instruction *in, const emu_term *term)
 {
@@ -97,6 +114,17 @@ static void emit_vector_access(memory_instruction *in, const emu_term *result)
         emu_insert(builder, destination, loaded, half, destination);
 }
 
+/* Each lane's value fills a dword, and the instruction's offset counts in both memories. */
+static void emit_load_to_local(memory_instruction *in)
+{
+    emit_vector_access(in, &transit);
+    in->step = "local";
+    in->transfer = (emu_transfer){.kind = EMU_ACCESS_STORE, .size = 4, .data = transit.reg};
+    in->sources[0] = lane_addresses(in->builder, local_address_in_m0(in->builder));
+    in->sources[2] = emu_register(transit.reg);
+    emit_vector_access(in, NULL);
+}
+
 /* Such a read may be a wait for another wave, and must not overtake this wave's earlier stores on the host.
  */
 static void prepare_shared_read(memory_instruction *in, bool has_result)
@@ -111,14 +139,18 @@ static void prepare_shared_read(memory_instruction *in, bool has_result)
 static void lower_addressed(memory_instruction *in, bool has_scalar_address)
 {
     bool has_data = in->name.kind != EMU_ACCESS_LOAD;
-    bool has_result = in->syntax->term_count > 1u + has_data + has_scalar_address;
-    in->sources[0] = vector_address(in, has_result);
+    unsigned addresses = !in->name.by_lane;
+    bool has_result = in->syntax->term_count > addresses + has_data + has_scalar_address;
+    in->sources[0] = addresses ? vector_address(in, has_result) : lane_addresses(in->builder, emu_zero_row());
     if (has_data)
-        in->sources[2] = read_data(in, term_at(in, has_result + 1));
+        in->sources[2] = read_data(in, term_at(in, has_result + addresses));
     if (has_scalar_address)
         in->sources[1] = scalar_address(in, in->syntax->term_count - 1);
     prepare_shared_read(in, has_result);
-    emit_vector_access(in, has_result ? term_at(in, 0) : NULL);
+    if (in->name.to_local)
+        emit_load_to_local(in);
+    else
+        emit_vector_access(in, has_result ? term_at(in, 0) : NULL);
 }
 
 /* Plain loads and stores have steps of their own for each size, which observers do not see. */
@@ -150,7 +182,7 @@ static void lower_scratch(memory_instruction *in)
     lower_addressed(in, true);
 }
 
-/* Data or result, address, descriptor, scalar offset. An atomic's result replaces its data. */
+/* [Data or result,] address, descriptor, scalar offset. An atomic's result replaces its data. */
 static void lower_buffer(memory_instruction *in)
 {
     const char *hint = emu_take_modifier(in->syntax, "th");
@@ -160,17 +192,21 @@ static void lower_buffer(memory_instruction *in)
     in->step = "through_buffer";
     in->transfer.indexed = emu_take_modifier(in->syntax, "idxen");
     in->transfer.offset = emu_take_modifier(in->syntax, "offen");
-    in->sources[0] = vector_address(in, 1);
-    in->sources[1] = scalar_address(in, 2);
-    in->sources[3] = scalar_address(in, 3);
-    if (term_at(in, 2)->count != 4)
+    unsigned address = !in->name.to_local;
+    in->sources[0] = vector_address(in, address);
+    in->sources[1] = scalar_address(in, address + 1);
+    in->sources[3] = scalar_address(in, address + 2);
+    if (term_at(in, address + 1)->count != 4)
         emu_refuse(in->builder, "its descriptor is not in four scalar registers");
     emu_term registers = *term_at(in, 0);
     if (in->name.kind != EMU_ACCESS_LOAD)
         in->sources[2] = read_data(in, &registers);
     registers.count = (in->name.size + 3) / 4;
     prepare_shared_read(in, has_result);
-    emit_vector_access(in, has_result ? &registers : NULL);
+    if (in->name.to_local)
+        emit_load_to_local(in);
+    else
+        emit_vector_access(in, has_result ? &registers : NULL);
 }
 
 /* Two accesses, at offsets that count elements. */
@@ -204,12 +240,13 @@ static void lower_local(memory_instruction *in)
 {
     bool has_result = in->name.kind == EMU_ACCESS_LOAD || in->name.returns;
     use_direct_step(in, "local");
-    in->sources[0] = vector_address(in, has_result);
+    in->sources[0] = in->name.by_lane ? lane_addresses(in->builder, local_address_in_m0(in->builder))
+                                      : vector_address(in, has_result);
     if (in->name.pair) {
         lower_local_pair(in, has_result);
         return;
     }
-    unsigned first = has_result + 1;
+    unsigned first = has_result + !in->name.by_lane;
     if (first + 1 < in->syntax->term_count)
         in->sources[3] = read_data(in, term_at(in, first + !in->name.compare_first));
     if (in->name.kind != EMU_ACCESS_LOAD)
@@ -266,9 +303,37 @@ bool emu_lower_memory(emu_builder *builder, emu_syntax *syntax)
         in.offset = emu_take_number(syntax, "offset", 0);
         in.transfer = (emu_transfer){.kind = in.name.kind, .size = in.name.size, .atomic = in.name.atomic};
         in.sources[2] = in.sources[3] = emu_zero_row();
+        in.name.to_local |= in.name.kind == EMU_ACCESS_LOAD && emu_take_modifier(syntax, "lds");
+        if (in.name.to_local && (in.name.kind != EMU_ACCESS_LOAD || in.name.size > 4))
+            emu_refuse(builder, "the emulator lacks this way between memory and local memory");
         take_cache_policy(&in);
         spaces[i].lower(&in);
         return true;
     }
     return false;
+}
+
+/* Each active lane steps the counter by one, and all get what the first found there. */
+bool emu_lower_counter(emu_builder *builder, emu_syntax *syntax)
+{
+    bool appends = strcmp(syntax->mnemonic, "ds_append") == 0;
+    if (!appends && strcmp(syntax->mnemonic, "ds_consume") != 0)
+        return false;
+    builder->instruction->unit = EMU_UNIT_LOCAL_MEMORY;
+    memory_instruction in = {
+        .builder = builder,
+        .syntax = syntax,
+        .name = {.kind = EMU_ACCESS_ATOMIC, .size = 4},
+        .step = "local",
+        .offset = emu_take_number(syntax, "offset", 0),
+        .transfer = {.kind = EMU_ACCESS_ATOMIC, .size = 4, .atomic = EMU_ATOMIC_ADD, .data = transit.reg},
+    };
+    in.sources[0] = local_address_in_m0(builder);
+    in.sources[2] = in.sources[3] =
+        EMU_APPLY(builder, "v_mov_b32", emu_register(transit.reg), emu_constant(builder, appends ? 1 : -1));
+    emit_vector_access(&in, term_at(&in, 0));
+    emu_operand result = emu_register(term_at(&in, 0)->reg);
+    EMU_APPLY(builder, "v_mov_b32", result,
+              EMU_APPLY(builder, "read_first_lane", emu_scalar_temporary(builder), result));
+    return true;
 }

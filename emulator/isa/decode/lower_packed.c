@@ -107,9 +107,28 @@ static bool lower_mix(emu_builder *builder, emu_syntax *syntax, const char *stem
     return true;
 }
 
+/* Four v_msad_u8, on a window that slides over eight bytes. The result may overlap no source. */
+static bool lower_quad_distances(emu_builder *builder, emu_syntax *syntax)
+{
+    find_operation(builder, "msad_u8");
+    emu_operand bytes = emu_read(builder, emu_term_at(builder, syntax, 1), EMU_TYPE_u64);
+    emu_operand reference = emu_read(builder, emu_term_at(builder, syntax, 2), EMU_TYPE_u32);
+    emu_operand sums = emu_read(builder, emu_term_at(builder, syntax, 3), EMU_TYPE_u32);
+    emu_operand result = emu_write(builder, emu_term_at(builder, syntax, 0)), window = emu_temporary(builder);
+    if (!sums.stride)
+        emu_refuse(builder, "its sums are not in vector registers");
+    for (unsigned i = 0; i < 4; i++) {
+        EMU_APPLY(builder, "v_alignbyte_b32", window, emu_further(bytes, 1), bytes, emu_constant(builder, i));
+        EMU_APPLY(builder, "v_msad_u8", emu_further(result, i), window, reference, emu_further(sums, i));
+    }
+    return true;
+}
+
 bool emu_lower_packed(emu_builder *builder, emu_syntax *syntax)
 {
     const char *mnemonic = syntax->mnemonic;
+    if (strcmp(mnemonic, "v_mqsad_u32_u8") == 0)
+        return lower_quad_distances(builder, syntax);
     if (emu_starts_with(mnemonic, "v_fma_mix"))
         return lower_mix(builder, syntax, "fma_f32", mnemonic + strlen("v_fma_mix"));
     if (emu_starts_with(mnemonic, "v_mad_mix"))

@@ -48,6 +48,32 @@ static emu_operand negate_halves(vector_instruction *in, unsigned index, emu_ope
     return emu_change_sign(in->builder, value, EMU_TYPE_f32, false, high);
 }
 
+static bool is_packed_dot(const emu_opcode *opcode)
+{
+    return emu_starts_with(opcode->name, "v_dot2_") && emu_type_bits(opcode->result) == 32;
+}
+
+/* In such a dot product, op_sel chooses each factor's low half and op_sel_hi its high one. */
+static emu_operand select_halves(vector_instruction *in, unsigned index, emu_operand value)
+{
+    bool low = in->high_halves >> index & 1, high = emu_take_list(in->syntax, "op_sel_hi", 1, 7) >> index & 1;
+    if (index == 2 || (!low && high))
+        return value;
+    uint32_t bytes = (high ? 0x0302 : 0x0100) << 16 | (low ? 0x0302 : 0x0100);
+    return EMU_APPLY(in->builder, "v_perm_b32", emu_scratchpad_for(in->builder, value), value, value,
+                     emu_constant(in->builder, bytes));
+}
+
+static bool writes_one_byte(const emu_opcode *opcode)
+{
+    return emu_starts_with(opcode->name, "v_cvt_sr_");
+}
+
+static emu_field take_byte_field(emu_syntax *syntax, unsigned absent)
+{
+    return (emu_field){(unsigned)emu_take_number(syntax, "byte_sel", absent) * 8, 8};
+}
+
 static emu_operand read_value(vector_instruction *in, unsigned index, const emu_term *term)
 {
     emu_builder *builder = in->builder;
@@ -57,7 +83,9 @@ static emu_operand read_value(vector_instruction *in, unsigned index, const emu_
     bool selected = index < 2 && take_sdwa_field(in->syntax, index ? "src1_sel" : "src0_sel", &field);
     if (narrow && (!selected || field.width == 32))
         field = EMU_HALF_REGISTER(high);
-    else if (high)
+    else if (!writes_one_byte(in->opcode) && emu_take_modifier(in->syntax, "byte_sel"))
+        field = take_byte_field(in->syntax, 0);
+    else if (high && !is_packed_dot(in->opcode))
         emu_refuse(builder, "the emulator lacks op_sel on %s", in->syntax->mnemonic);
 
     /* A class test takes a half as bits, but a constant in its place is still a half. */
@@ -69,7 +97,9 @@ static emu_operand read_value(vector_instruction *in, unsigned index, const emu_
     if (index == 0)
         value = emu_apply_dpp(builder, in->syntax, value, type);
     value = emu_extract(builder, value, field, term->sign_extended, type);
-    if (emu_starts_with(in->opcode->name, "v_dot2_f32"))
+    if (is_packed_dot(in->opcode))
+        value = select_halves(in, index, value);
+    if (emu_starts_with(in->opcode->name, "v_dot2_f32") || emu_starts_with(in->opcode->name, "v_dot4_f32"))
         value = negate_halves(in, index, value);
     return emu_change_sign(builder, value, type, term->absolute, term->negated);
 }
@@ -98,8 +128,8 @@ static void read_sources(vector_instruction *in)
 /* On gfx9 only the 16-bit operations that came with op_sel leave the other half alone; the rest clear it. */
 static bool keeps_other_half(const vector_instruction *in)
 {
-    static const char *const stems[] = {"v_mad_",  "v_fma_",  "v_div_fixup_", "v_min3_",
-                                        "v_max3_", "v_med3_", "v_add_i16",    "v_sub_i16"};
+    static const char *const stems[] = {"v_mad_",  "v_fma_",    "v_div_fixup_", "v_min3_",  "v_max3_",
+                                        "v_med3_", "v_add_i16", "v_sub_i16",    "v_cvt_pk_"};
     if (in->builder->code->key.chip->family != EMU_GFX9)
         return true;
     for (size_t i = 0; i < HT_COUNT(stems); i++)
@@ -121,6 +151,9 @@ static placement placement_of(vector_instruction *in)
         const char *unused = emu_take_modifier(in->syntax, "dst_unused");
         place.preserve = place.field.width < 32 && unused && strstr(unused, "PRESERVE");
         place.sign_extend = place.field.width < 32 && unused && strstr(unused, "SEXT");
+    } else if (writes_one_byte(in->opcode)) {
+        place.field = take_byte_field(in->syntax, in->high_halves >> 2);
+        place.preserve = true;
     } else if (emu_type_bits(in->opcode->result) == 16 && keeps_other_half(in)) {
         place.field =
             EMU_HALF_REGISTER((in->high_halves >> in->source_count & 1) || in->syntax->terms[0].high_half);

@@ -122,6 +122,10 @@ static bool take_qualifier(const char *word, emu_memory_name *name)
         name->high = true;
     else if (strcmp(word, "rtn") == 0)
         name->returns = true;
+    else if (strcmp(word, "lds") == 0)
+        name->to_local = true;
+    else if (strcmp(word, "addtid") == 0)
+        name->by_lane = true;
     else if (strcmp(word, "2addr") == 0)
         name->pair = 1;
     else if (strcmp(word, "stride64") == 0)

@@ -11,6 +11,8 @@ typedef struct emu_memory_name {
     bool is_signed;
     bool half;          /* d16: only half of the register takes part */
     bool high;          /* the upper one */
+    bool to_local;      /* a load whose result goes to local memory */
+    bool by_lane;       /* the lane's number takes the place of a vector address */
     unsigned pair;      /* for two addresses, how many elements a unit of their offsets is; otherwise 0 */
     bool returns;       /* a local atomic with a result */
     bool compare_first; /* a local compare-and-swap whose first operand is the value to compare with */

@@ -93,6 +93,7 @@ UNARY(v_ffbh_i32, i32, leading_zeros(a ^ a >> 31))
 UNARY(v_ffbl_b32, u32, trailing_zeros(a))
 BINARY(v_mbcnt_lo_u32_b32, u32, count_ones(lane < 32 ? a & ((1u << (lane & 31)) - 1) : a) + b)
 BINARY(v_mbcnt_hi_u32_b32, u32, count_ones(lane < 32 ? 0 : a & ((1u << (lane & 31)) - 1)) + b)
+UNARY(helper_lane_dwords, u32, a + 4 * lane)
 
 /* Sums */
 #define CARRY_OF(x, y, sum) (((x) & (y)) | (((x) | (y)) & ~(sum)))
@@ -191,14 +192,31 @@ TERNARY(v_maxmin_i32, i32, MIN(MAX(a, b), c))
 
 /* Differences and averages of bytes */
 #define DISTANCE(x, y) (MAX(x, y) - MIN(x, y))
-#define BYTE_DISTANCE(index) DISTANCE(BYTE(a, index), BYTE(b, index))
-#define MASKED_DISTANCE(index) (BYTE(b, index) ? BYTE_DISTANCE(index) : 0)
-#define SUM_OF_FOUR(f) (f(0) + f(1) + f(2) + f(3))
 #define AVERAGE(index) ((BYTE(a, index) + BYTE(b, index) + (BYTE(c, index) & 1)) >> 1)
 
-TERNARY(v_sad_u8, u32, SUM_OF_FOUR(BYTE_DISTANCE) + c)
-TERNARY(v_sad_hi_u8, u32, (SUM_OF_FOUR(BYTE_DISTANCE) << 16) + c)
-TERNARY(v_msad_u8, u32, SUM_OF_FOUR(MASKED_DISTANCE) + c)
+/* If `masked`, a reference byte of zero does not count. */
+INLINE u32 byte_distances(u32 bytes, u32 reference, bool masked)
+{
+#define BYTE_DISTANCE(i) (masked && !BYTE(reference, i) ? 0 : DISTANCE(BYTE(bytes, i), BYTE(reference, i)))
+    return BYTE_DISTANCE(0) + BYTE_DISTANCE(1) + BYTE_DISTANCE(2) + BYTE_DISTANCE(3);
+}
+
+/* Two 16-bit sums, for the four bytes that start at byte `first` and for those one further. */
+INLINE u32 sliding_distances(pair bytes, u32 first, u32 reference, u32 sums, bool masked)
+{
+    return pack_halves(byte_distances(align_bits(bytes.high, bytes.low, first * 8), reference, masked) + sums,
+                       byte_distances(align_bits(bytes.high, bytes.low, first * 8 + 8), reference, masked) + (sums >> 16));
+}
+
+#define QUAD_DISTANCES(name, masked) \
+    VECTOR_OP(name, 0, pair, pair, u32, pair, none, \
+              (pair){sliding_distances(a, 0, b, c.low, masked), sliding_distances(a, 2, b, c.high, masked)})
+
+QUAD_DISTANCES(v_qsad_pk_u16_u8, false)
+QUAD_DISTANCES(v_mqsad_pk_u16_u8, true)
+TERNARY(v_sad_u8, u32, byte_distances(a, b, false) + c)
+TERNARY(v_sad_hi_u8, u32, (byte_distances(a, b, false) << 16) + c)
+TERNARY(v_msad_u8, u32, byte_distances(a, b, true) + c)
 TERNARY(v_sad_u16, u32, DISTANCE(a & 0xffff, b & 0xffff) + DISTANCE(a >> 16, b >> 16) + c)
 TERNARY(v_sad_u32, u32, DISTANCE(a, b) + c)
 TERNARY(v_lerp_u8, u32, EACH_BYTE(AVERAGE))

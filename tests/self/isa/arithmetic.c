@@ -151,10 +151,35 @@ ANSWERS(parts_of_registers,
     {ALL & ~G900, "v_fma_mix_f32 v8, -v2, v4, v6 op_sel:[1,0,0] op_sel_hi:[1,0,0]", 0x40000000, ONE, THREE, ONE, 0},
     {ALL & ~G900, "v_fma_mixhi_f16 v8, v2, v4, 1.0 op_sel_hi:[0,0,1]", ONE, TWO, 0, 0x4200beef, 0},
     {ALL & ~G900, "v_dot2_f32_f16 v8, v2, v4, v6 neg_hi:[1,0,0]", 0x40004200, 0x3c003c00, ONE, TWO, 0},
+    {G90A | G10, "v_dot2_f32_f16 v8, v2, v4, v6 op_sel:[1,0,0] op_sel_hi:[0,1,1]", 0x40004200, 0x00003c00, ONE, THREE, 0},
+    {G90A | G10, "v_dot2_f32_f16 v8, v2, 0.5, 0 op_sel_hi:[1,0,0]", 0x40004400, 0, 0, THREE, 0},
+    {G90A | G10, "v_dot2_i32_i16 v8, v2, -3, v6 op_sel:[1,0,0] op_sel_hi:[1,0,1]", 0x00050001, 0, 100, 70, 0},
     {G9 | G10, "v_or_b32_sdwa v8, sext(v2), v4 dst_sel:DWORD src0_sel:BYTE_1 src1_sel:WORD_1", 0x8000, 0x00120034, 0, 0xffffff92, 0},
     {G9 | G10, "v_mov_b32_sdwa v8, v2 dst_sel:BYTE_2 dst_unused:UNUSED_PRESERVE src0_sel:BYTE_0", 0x1234, 0, 0, 0xde34beef, 0},
     {G9 | G10, "v_mov_b32_sdwa v8, v2 dst_sel:BYTE_1 dst_unused:UNUSED_SEXT src0_sel:DWORD", 0x1280, 0, 0, 0xffff8000, 0},
     {G9 | G10, "v_add_f16_sdwa v8, -v2, v4 dst_sel:WORD_1 dst_unused:UNUSED_PAD src0_sel:WORD_1 src1_sel:DWORD", 0x3c000000, 0x4200, 0, 0x40000000, 0},
     {G9 | G10, "v_cmp_lt_i16_sdwa VCC, sext(v2), v4 src0_sel:BYTE_0 src1_sel:DWORD; v_mov_b32 v8, 0" MASK_BIT, 0xff, 0, 0, 0x100000000, 0})
+
+ANSWERS(byte_distances_and_cubes,
+    {ALL, "v_qsad_pk_u16_u8 v[8:9], v[2:3], v4, v[6:7]", 0x0807060504030201, 0x04000201, 0x0000ffff00010000, 0x000f000a00080003, 0},
+    {ALL, "v_mqsad_pk_u16_u8 v[8:9], v[2:3], v4, v[6:7]", 0x0807060504030201, 0x04000201, 0, 0x0009000600030000, 0},
+    {ALL, "v_mqsad_u32_u8 v[12:15], v[2:3], s14, v[4:7]; v_mov_b32 v8, v14; v_mov_b32 v9, v15", 0x0807060504030201, 0x04000201, 0x1000000020, 0x1900000026, 0},
+    {ALL, "v_cubeid_f32 v8, 1.0, -4.0, 2.0; v_cubema_f32 v9, 0.5, 0, -1.0", 0, 0, 0, (uint64_t)MINUS(TWO) << 32 | THREE, 0},
+    {ALL, "v_cubesc_f32 v8, 4.0, 1.0, 2.0; v_cubetc_f32 v9, 1.0, 4.0, 2.0", 0, 0, 0, (uint64_t)TWO << 32 | MINUS(TWO), 0})
+
+/* 1 is 0x40 in both of gfx942's formats. In gfx12's it is 0x38 and 0x3c. */
+ANSWERS(eight_bit_floats,
+    {G942, "v_cvt_f32_fp8_sdwa v8, v2 src0_sel:BYTE_2; v_cvt_f32_bf8 v9, v2", 0x004c00c4, 0, 0, (uint64_t)MINUS(TWO) << 32 | THREE, 0},
+    {G942, "v_cvt_pk_f32_fp8_sdwa v[8:9], v2 src0_sel:WORD_1", 0x7f800000, 0, 0, 0x4370000000000000 | QUIET_NAN, 0},
+    {G942, "v_cvt_pk_fp8_f32 v8, v2, -v4", 0x43780000, 1, 0, 0xdead0080, 0},
+    {G942, "v_cvt_pk_bf8_f32 v8, v2, v4 op_sel:[0,0,1]", 0x3f900000, 0x3fb00000, 0, 0x4240beef, 0},
+    {G942, "v_cvt_sr_fp8_f32 v8, v2, v4 op_sel:[0,0,1,0]", 0x3f840000, 0xc0000000, 0, 0xdead41ef, 0},
+    {G942, "v_cvt_sr_fp8_f32 v8, v2, v4 op_sel:[0,0,0,1]", 0x3f840000, 0xbfffffff, 0, 0xde40beef, 0},
+    {G12, "v_cvt_f32_fp8 v8, v2 byte_sel:1; v_cvt_f32_fp8 v9, v2", 0x7e01, 0, 0, 0x3b00000043e00000, 0},
+    {G12, "v_cvt_pk_f32_bf8 v[8:9], v2 op_sel:[1,0]", 0x7dfc0000, 0, 0, 0x7fc00000ff800000, 0},
+    {G12, "v_cvt_pk_fp8_f32 v8, v2, -v4", 0x43f00000, 1, 0, 0xdead807f, 0},
+    {G12, "v_cvt_pk_bf8_f32 v8, v2, v4", 0x47700000, 0x38700000, 0, 0xdead047c, 0},
+    {G12, "v_cvt_sr_bf8_f32 v8, v2, v4 byte_sel:3", ONE, 0xffffffff, 0, 0x3cadbeef, 0},
+    {G12, "v_dot4_f32_fp8_bf8 v8, v2, v4, v6 neg_lo:[0,0,1]", 0x38000040, 0x4000003c, ONE, THREE, 0})
 
 // clang-format on

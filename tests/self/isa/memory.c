@@ -60,6 +60,17 @@ ANSWERS(local_memory,
     {ALL, LOCAL_PUT APERTURE("shared") "s_mov_BN EXEC, 1; v_mov_b32 v10, s4; v_mov_b32 v11, s5; s_mov_BN EXEC, 3;"
           "flat_load_dword v8, v[10:11]", 7, 0, 0, 7, 1})
 
+ANSWERS(addresses_from_m0_and_lanes,
+    {G900 | G90A | G10, "s_mov_b32 m0, 16; v_or_b32 v10, 0x400, v1; global_load_dword v10, s[4:5] offset:128 lds; ds_read_b32 v8, v2", 156, 0, 0, 1038, 0},
+    {G942, "s_mov_b32 m0, 16; v_add_u32 v10, 0x400, v1; global_load_lds_ubyte v10, s[4:5]; ds_read_b32 v8, v2", 28, 0, 0, 1006 & 0xff, 0},
+    {G9 | G10, BUFFER "s_mov_b32 m0, 32; buffer_load_dword v1, s[20:23], s24 offen lds; ds_read_b64 v[8:9], v4", 24, 40, 0, 1004, 0},
+    {G10_UP, "global_load_dword_addtid v8, s[4:5] offset:1024", 0, 0, 0, 1009, 9},
+    {G10_UP, "global_store_dword_addtid v1, s[4:5] offset:1024; global_load_dword v8, v2, s[4:5]", 1036, 0, 0, 24, 0},
+    {ALL, "s_mov_b32 m0, 0x10020; ds_write_addtid_b32 v1 offset:4; ds_read_b32 v8, v2", 48, 0, 0, 24, 0},
+    {ALL, LOCAL_PUT "s_mov_b32 m0, 8; ds_read_addtid_b32 v8", 0x700000005, 0, 0, 7, 3},
+    {ALL, LOCAL_PUT "s_mov_b32 m0, 12; s_mov_BN EXEC, 22; ds_append v8 offset:4; ds_read_b32 v9, v10", 5, 0, 0, 0x800000005, 4},
+    {ALL, LOCAL_PUT "s_mov_b32 m0, 16; s_mov_BN EXEC, 22; ds_consume v8; ds_read_b32 v9, v10", 5, 0, 0, 0x200000005, 2})
+
 ANSWERS(buffers,
     {ALL, BUFFER "buffer_load_dword v8, v1, s[20:23], s24 offen offset:4", 64, 0, 0, 1015, 7},
     {ALL, BUFFER "buffer_load_dword v8, v1, s[20:23], s24 offen offset:4", 64, 0, 0, 0, 8},

@@ -74,10 +74,9 @@ static GHashTable *survey(const emu_chip *chip)
 static const char *family_of(const char *name)
 {
     static const char *const families[] = {
-        "image_*",           "*_format_*", "v_mfma_*",    "v_smfmac_*",    "v_wmma_*",         "v_swmmac_*",
-        "v_interp_*",        "*fp8*",      "*bf8*",       "ds_gws_sema_*", "*_src2_*",         "*_addtid*",
-        "s_buffer_atomic_*", "s_atomic_*", "s_scratch_*", "s_store_*",     "s_buffer_store_*", "v_cube*",
-        "*_load_lds_*",
+        "image_*",    "*_format_*",  "v_mfma_*",      "v_smfmac_*",       "v_wmma_*",
+        "v_swmmac_*", "v_interp_*",  "ds_gws_sema_*", "*_src2_*",         "s_buffer_atomic_*",
+        "s_atomic_*", "s_scratch_*", "s_store_*",     "s_buffer_store_*",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
         if (g_pattern_match_simple(families[i], name))

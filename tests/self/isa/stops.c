@@ -48,7 +48,7 @@ static const struct {
      "matrix instructions, such as v_mfma"},
     {"image_load v[0:3], v0, s[0:7] dmask:0xf unorm", EMU_STOP_ILLEGAL_INSTRUCTION, "image instructions"},
     {"s_cbranch_execnz 1f; image_load v[0:3], v0, s[0:7] dmask:0xf unorm; 1:", EMU_STOP_NONE, ""},
-    {"buffer_load_dword off, s[0:3], 0 lds", EMU_STOP_ILLEGAL_INSTRUCTION, ""},
+    {"s_store_dword s0, s[4:5], 0", EMU_STOP_ILLEGAL_INSTRUCTION, "scalar stores"},
     {".long 0xffffffff", EMU_STOP_ILLEGAL_INSTRUCTION, "no instruction of gfx90a"},
     {"v_mov_b32 v64, 0", EMU_STOP_ILLEGAL_INSTRUCTION, "v64, but the kernel's descriptor asks for only 64"},
     {"s_setpc_b64 s[4:5]", EMU_STOP_MEMORY_FAULT, "no code"},
