@@ -1,5 +1,7 @@
 #include "ctest/test_files/keys.h"
 
+#include "ctest/kernels/source.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -78,6 +80,17 @@ static bool add_extensions(ht_test_file *file, const ht_words *value, ht_error *
     return strlen(file->extensions) <= LONGEST_TEXT || ht_words_fail(value, error, "too many extensions");
 }
 
+/* Split now, so that a slip in the quotes cannot pass for the failure that expect_build_fail asks for. */
+static bool read_build_options(const ht_words *value, char **options, ht_error *error)
+{
+    if (!value->length)
+        return true;
+    if (!read_text(value, HT_MAX_TEST_FILE_BYTES, options, error))
+        return false;
+    g_auto(GStrv) words = ht_options_split(*options, NULL);
+    return words || ht_words_fail(value, error, "a quote is not closed in build_options");
+}
+
 bool ht_set_program(ht_test_file *file, ht_program_place place, char *program, const ht_words *at,
                     ht_error *error)
 {
@@ -141,7 +154,7 @@ bool ht_set_config_key(ht_test_file *file, ht_section *defaults, const char *key
     if (is(key, "name"))
         return read_text(value, LONGEST_NAME, &file->title, error);
     if (is(key, "build_options"))
-        return !value->length || read_text(value, HT_MAX_TEST_FILE_BYTES, &file->build_options, error);
+        return read_build_options(value, &file->build_options, error);
     if (is(key, "clc_version_min"))
         return read_version(value, &file->least_version, error);
     if (is(key, "clc_version_max"))

@@ -196,34 +196,47 @@ static bool parse_sections(parser *p, ht_error *error)
     return p->has_config || ht_words_fail(&start, error, "there is no [config] section");
 }
 
-/* Doxygen's comments begin in the same way, so a heading or the format's own ending must be inside. */
-static const char *find_test_comment(const char *text)
+static bool has_heading(const char *start, const char *end)
+{
+    for (parser p = {.next = start, .end = end}; p.next < p.end;) {
+        heading found = heading_of(take_line(&p));
+        if (found == CONFIG || found == TEST)
+            return true;
+    }
+    return false;
+}
+
+/* Doxygen's comments begin in the same way. What tells ours is a heading, or else the format's own ending. */
+static const char *find_test_comment(const char *text, bool needs_heading)
 {
     for (const char *start = text; (start = strstr(start, COMMENT_START));) {
-        const char *end = strstr(start + strlen(COMMENT_START), "*/");
-        parser p = {.next = start + strlen(COMMENT_START), .end = end ? end : start + strlen(start)};
-        while (p.next < p.end) {
-            heading found = heading_of(take_line(&p));
-            if (found == CONFIG || found == TEST)
-                return start;
-        }
-        if (end && end[-1] == '!' && end > start + strlen(COMMENT_START))
+        const char *inside = start + strlen(COMMENT_START), *end = strstr(inside, "*/");
+        bool has_own_ending = end && end > inside && end[-1] == '!';
+        end = end ? end : inside + strlen(inside);
+        if ((has_own_ending && !needs_heading) || has_heading(inside, end - has_own_ending))
             return start;
-        start = p.end;
+        start = end;
     }
     return NULL;
 }
 
+static unsigned count_newlines(const char *start, const char *end)
+{
+    unsigned count = 0;
+    while (start < end)
+        count += *start++ == '\n';
+    return count;
+}
+
 bool ht_has_test_comment(const char *text)
 {
-    return find_test_comment(text) != NULL;
+    return find_test_comment(text, false) != NULL;
 }
 
 static bool parse_source_file(parser *p, const char *text, ht_program_place own_place, ht_error *error)
 {
-    const char *start = find_test_comment(text);
-    for (const char *c = text; start && c < start; c++)
-        p->line += *c == '\n';
+    const char *start = find_test_comment(text, false);
+    p->line += start ? count_newlines(text, start) : 0;
     ht_words at = place(p, p->line);
     if (!start) {
         ht_words_fail(&at, error, "there are no tests: no comment from " COMMENT_START " to " COMMENT_END);
@@ -235,6 +248,11 @@ static bool parse_source_file(parser *p, const char *text, ht_program_place own_
         return ht_words_fail(&at, error, "this comment does not end with " COMMENT_END);
     if (!parse_sections(p, error))
         return false;
+    const char *second = find_test_comment(p->end, true);
+    if (second) {
+        at = place(p, 1 + count_newlines(text, second));
+        return ht_words_fail(&at, error, "a second comment with tests: put them all in the first");
+    }
     /* A file that is only a comment may name its program. */
     bool has_code = own_place == HT_PROGRAM_ASSEMBLY_TEXT || strstr(p->end, "kernel ");
     ht_words after = place(p, p->line);

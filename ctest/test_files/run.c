@@ -1,5 +1,6 @@
 /* Runs the sections of test files as cases. */
 #include "ctest/case/services.h"
+#include "ctest/cli/command.h"
 #include "ctest/kernels/source.h"
 #include "ctest/test_files/keys.h"
 #include "util/file.h"
@@ -248,7 +249,9 @@ static void add_entry(GPtrArray *entries, const ht_test_file *file, const ht_sec
 {
     g_autofree char *stem = g_path_get_basename(file->path);
     *strrchr(stem, '.') = '\0';
-    g_autofree char *name = g_strjoin("/", stem, section ? section->name : "build", NULL);
+    g_autofree char *written = g_strjoin("/", stem, section ? section->name : "build", NULL);
+    /* As `hsatest list` shows it, so that a name in Latin-1 can be selected by what was listed. */
+    g_autofree char *name = ht_printable(written);
     if (only && !g_str_equal(only, name))
         return;
     ht_entry *entry = ht_entry_new(name, file->title ? file->title : "", run_test);

@@ -31,8 +31,7 @@ bool ht_words_take_count(ht_words *words, const char *what, uint64_t least, uint
 
 bool ht_words_finish(const ht_words *words, ht_error *error);
 
-/* Errors that begin with the file and line. The second ends with the word that was found. Both return false.
- */
+/* Errors that begin with the file and line. The second ends with the word found. Both return false. */
 bool ht_words_fail(const ht_words *words, ht_error *error, const char *format, ...) HT_PRINTF(3);
 bool ht_words_expected(const ht_words *words, ht_error *error, const char *format, ...) HT_PRINTF(3);
 

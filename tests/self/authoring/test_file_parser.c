@@ -78,7 +78,8 @@ TEST(an_inline_program_keeps_its_lines_and_ends_at_a_heading)
 TEST(a_doxygen_comment_is_not_a_header)
 {
     ck_assert(!ht_has_test_comment("/*! \\brief Adds. */ kernel void k(void) {}"));
-    g_autoptr(ht_test_file) file = parse("t.cl", "/*! \\file */\n/*!\n" START "!*/\n/*! Adds. */");
+    g_autoptr(ht_test_file) file =
+        parse("t.cl", "/*! \\file */\n/*!\n" START "!*/\n/*! Adds. */ /*! Mind! !*/");
     ck_assert_uint_eq(((ht_section *)file->sections->pdata[0])->line, 5);
 }
 
@@ -93,6 +94,7 @@ static const char *const mistakes[][2] = {
     {"[config]\nname:", "2: expected a value"},
     {"[config]\nclc_version_min: 1.2", "2: expected an OpenCL C version"},
     {"[config]\ndevice_regex: (", "2: Error while compiling regular expression"},
+    {"[config]\nbuild_options: -DA=\"b", "2: a quote is not closed"},
     {"[config]\nexpect_build_fail: yes", "2: expected true or false, not \"yes\""},
     {"[config]\nexpect_build_fail: true\n[test]", "3: a file with expect_build_fail"},
     {"[config]\nname: a\n", "2: there is no program"},
@@ -139,6 +141,8 @@ TEST(a_mistake_gets_file_line_and_cause)
     }
     ck_assert(!ht_test_file_parse("t.cl", "\n/*!\n[config]\n*/", &error));
     assert_contains(error.message, "t.cl:2: this comment does not end with !*/");
+    ck_assert(!ht_test_file_parse("t.cl", "/*!\n" START "!*/\n\n/*! [test] !*/", &error));
+    assert_contains(error.message, "t.cl:7: a second comment with tests");
     ck_assert(!ht_test_file_parse("t.cl", "kernel void k(void) {}", &error));
     assert_contains(error.message, "t.cl:1: there are no tests");
 }

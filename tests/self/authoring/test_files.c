@@ -6,7 +6,7 @@
 
 static outcome run(const char *path)
 {
-    return HSATEST("run", path, "--device", "emu", "--json", "report.json");
+    return HSATEST("run", path, "--device", "emu", "--seed", "1", "--json", "report.json");
 }
 
 static void assert_verdicts(const char *config, const char *sections, const char *source)
@@ -25,36 +25,36 @@ static void assert_verdicts(const char *config, const char *sections, const char
     }
 }
 
-/* A section that copies 4 bytes. */
-#define COMPARE(name, actual, expected) \
-    "[test]\nname: " name "\narg_in: 1 buffer " actual "\narg_out: 0 buffer " expected "\n"
+/* A row is a section: its name, the buffer that it copies 4 bytes of for each work-item, and the answer. */
+static void assert_copy_verdicts(const char *config, const char *const rows[][3], size_t count)
+{
+    g_autoptr(GString) sections = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(sections, "[test]\nname: %s\narg_in: 1 buffer %s\narg_out: 0 buffer %s\n",
+                               rows[i][0], rows[i][1], rows[i][2]);
+    assert_verdicts(text("kernel_name: copy\n%s", config), sections->str, COPY);
+}
 
 TEST(tolerances_are_the_documented_ones)
 {
-    assert_verdicts(
-        "kernel_name: copy",
-        COMPARE("fail when exact", "float[1] 0x1.000002p0", "float[1] 1")
-            COMPARE("fail at zero distance", "float[1] 0x1.000002p0", "float[1] 1 tolerance 0")
-                COMPARE("pass at 2 ulp", "float[1] 0x1.000004p0", "float[1] 1 tolerance 2 ulp")
-                    COMPARE("fail at 3 ulp", "float[1] 0x1.000006p0", "float[1] 1 tolerance 2 ulp") COMPARE(
-                        "pass below a power of two", "float[1] 0x1.fffff8p-1", "float[1] 1 tolerance 2 ulp")
-                        COMPARE("fail for halves", "half[2] 1 0x3p-24", "half[2] 1 0 tolerance 2 ulp")
-                            COMPARE("pass near", "float[1] 1.25", "float[1] 1 tolerance 0.25")
-                                COMPARE("fail far", "float[1] 1.26", "float[1] 1 tolerance 0.25") COMPARE(
-                                    "pass for integers", "short[2] -2 2", "short[2] repeat 0 tolerance 2")
-                                    COMPARE("pass for nan and inf", "half[2] -nan inf",
-                                            "half[2] nan inf tolerance 1 ulp")
-                                        COMPARE("fail for a number in place of nan", "float[1] 1",
-                                                "float[1] nan tolerance 1 ulp")
-                                            COMPARE("fail for a number in place of inf", "float[1] 3e38",
-                                                    "float[1] inf tolerance 9 ulp")
-                                                COMPARE("pass with any value", "float[1] nan",
-                                                        "float[1] 1 tolerance 16777216 ulp")
-                                                    COMPARE("pass whatever the padding", "char4[1] 1 2 3 9",
-                                                            "char3[1] 1 2 3")
-                                                        COMPARE("fail in the third", "char4[1] 1 2 9 0",
-                                                                "char3[1] 1 2 3"),
-        COPY);
+    static const char *const rows[][3] = {
+        {"fail when exact", "float[1] 0x1.000002p0", "float[1] 1"},
+        {"fail at zero distance", "float[1] 0x1.000002p0", "float[1] 1 tolerance 0"},
+        {"pass at 2 ulp", "float[1] 0x1.000004p0", "float[1] 1 tolerance 2 ulp"},
+        {"fail at 3 ulp", "float[1] 0x1.000006p0", "float[1] 1 tolerance 2 ulp"},
+        {"pass below a power of two", "float[1] 0x1.fffff8p-1", "float[1] 1 tolerance 2 ulp"},
+        {"fail for halves", "half[2] 1 0x3p-24", "half[2] 1 0 tolerance 2 ulp"},
+        {"pass near", "float[1] 1.25", "float[1] 1 tolerance 0.25"},
+        {"fail far", "float[1] 1.26", "float[1] 1 tolerance 0.25"},
+        {"pass for integers", "short[2] -2 2", "short[2] repeat 0 tolerance 2"},
+        {"pass for nan and inf", "half[2] -nan inf", "half[2] nan inf tolerance 1 ulp"},
+        {"fail for a number in place of nan", "float[1] 1", "float[1] nan tolerance 1 ulp"},
+        {"fail for a number in place of inf", "float[1] 3e38", "float[1] inf tolerance 9 ulp"},
+        {"pass with any value", "float[1] nan", "float[1] 1 tolerance 16777216 ulp"},
+        {"pass whatever the padding", "char4[1] 1 2 3 9", "char3[1] 1 2 3"},
+        {"fail in the third", "char4[1] 1 2 9 0", "char3[1] 1 2 3"},
+    };
+    assert_copy_verdicts("", rows, G_N_ELEMENTS(rows));
 }
 
 TEST(every_kind_of_argument_arrives)
@@ -78,19 +78,22 @@ TEST(every_kind_of_argument_arrives)
 
 TEST(only_wrong_values_are_an_expected_failure)
 {
-    assert_verdicts("kernel_name: copy\nexpect_test_fail: true",
-                    COMPARE("xfail as announced", "int[1] 1", "int[1] 2")
-                        COMPARE("xpass by surprise", "int[1] 1", "int[1] 1")
-                            COMPARE("fail with a fault", "int[1] NULL", "int[1] 1"),
-                    COPY);
+    static const char *const rows[][3] = {
+        {"xfail as announced", "int[1] 1", "int[1] 2"},
+        {"xpass by surprise", "int[1] 1", "int[1] 1"},
+        {"fail with a fault", "int[1] NULL", "int[1] 1"},
+    };
+    assert_copy_verdicts("expect_test_fail: true", rows, G_N_ELEMENTS(rows));
 }
 
 TEST(an_unwritten_zero_and_an_overrun_fail)
 {
-    assert_verdicts("kernel_name: copy",
-                    COMPARE("fail unwritten", "int[2] 0 0", "int[2] 0 0")
-                        COMPARE("fail past the end", "int[2] 0 0", "int[1] 0") "global_size: 2\n",
-                    COPY);
+    static const char *const rows[][3] = {
+        {"pass when all is written", "int[2] 0 0", "int[2] 0 0"},
+        {"fail unwritten", "int[3] 0 0 0", "int[3] 0 0 0"},
+        {"fail past the end", "int[2] 0 0", "int[1] 0"},
+    };
+    assert_copy_verdicts("global_size: 2", rows, G_N_ELEMENTS(rows));
 }
 
 TEST(unmet_requirements_skip_with_the_reason)
