@@ -88,19 +88,22 @@ TEST(pkg_config_builds_cases_and_programs)
 TEST(ctest_gets_each_case_with_labels_skips_and_a_gpu)
 {
     install_and_move();
-    write_file("project/CMakeLists.txt",
-               "cmake_minimum_required(VERSION 3.22)\nproject(mine C)\nenable_testing()\n"
-               "find_package(hsatest 0.1 REQUIRED)\n"
-               "hsatest_add_tests(mine cases.c odd.cl broken.cl LABELS nightly DEVICES emu:gfx90a+gfx1030)\n"
-               "hsatest_add_tests(theirs CASES simple_convolution PREFIX builtin. DEVICES emu)\n");
+    write_file(
+        "project/CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.22)\nproject(mine C)\nenable_testing()\n"
+        "find_package(hsatest 0.1 REQUIRED)\n"
+        "hsatest_add_tests(mine cases.c odd.cl twins broken.cl LABELS nightly DEVICES emu:gfx90a+gfx1030)\n"
+        "hsatest_add_tests(theirs CASES simple_convolution PREFIX builtin. DEVICES emu)\n");
     write_file("project/cases.c",
                "#include <hsatest/case.h>\n"
                "HT_CASE(second_gpu, \"\") { ht_assert(t, !strcmp(ht_device_target(t), \"gfx1030\")); }\n"
                "HT_CASE(fails, \"\") { ht_fail(t, \"on purpose\"); }\n"
                "HT_CASE(skips, \"\") { ht_skip(t, \"on purpose\"); }\n");
     write_file("project/odd.cl",
-               "/*!\n[config]\nkernel_name: k\n[test]\nname: a[0; \"${b}\" * \\c\n"
+               "/*!\n[config]\nkernel_name: k\n[test]\nname: a[0; \"${b}\" * \\c caf\xe9\n"
                "arg_out: 0 buffer int[1] 1\n!*/\nkernel void k(global int *out) { *out = 1; }\n");
+    write_file("project/twins/a.cl", "/*!\n[config]\n!*/\n");
+    write_file("project/twins/a.program_test", "[config]\n[program source]\n");
     write_file("project/broken.cl", "/*!\n[test]\n!*/\n");
     write_file("gpus.json",
                "{\"version\": {\"major\": 1, \"minor\": 0}, \"local\": [{\"gpus\": [{\"id\": \"1\"}]}]}");
@@ -110,11 +113,28 @@ TEST(ctest_gets_each_case_with_labels_skips_and_a_gpu)
     assert_result(run, "second_gpu", "Passed");
     assert_result(run, "fails", "Failed");
     assert_result(run, "skips", "Skipped");
-    assert_result(run, "odd/a[0; \"${b}\" * \\c", "Passed");
+    assert_result(run, "odd/a[0; \"${b}\" * \\c caf\\xe9", "Passed");
+    assert_result(run, "a/build", "Passed");
+    assert_result(run, text("%s/project/twins/a.program_test:a/build", here), "Passed");
     assert_result(run, "broken.cl/cannot-be-listed", "Failed");
     assert_lacks(run.out, "builtin.");
     assert_result(run_apart("ctest --test-dir out -R 'builtin.simple_convolution$'"),
                   "builtin.simple_convolution", "Passed");
+}
+
+TEST(a_multi_config_project_runs_its_cases_or_asks_for_a_configuration)
+{
+    install_and_move();
+    write_file("project/CMakeLists.txt",
+               "cmake_minimum_required(VERSION 3.22)\nproject(mine ${LANGUAGE})\nenable_testing()\n"
+               "find_package(hsatest REQUIRED)\nhsatest_add_tests(mine cases.c DEVICES emu)\n");
+    write_file("project/cases.c", "#include <hsatest/case.h>\nHT_CASE(passes, \"\") { ht_assert(t, t); }\n");
+    const char *configure =
+        "cmake -G 'Ninja Multi-Config' -S project -B out -DCMAKE_PREFIX_PATH=\"$PWD/" PREFIX "\"";
+    assert_contains(run_apart(text("%s -DLANGUAGE=NONE", configure)).err, "enable_language(C)");
+    assert_status(run_apart(text("%s -DLANGUAGE=C && cmake --build out --config Release", configure)), 0);
+    assert_result(run_apart("ctest --test-dir out -C release"), "passes", "Passed");
+    assert_contains(run_apart("ctest --test-dir out").all, "-C <config>");
 }
 
 TEST(libraries_are_versioned_and_export_only_the_public_api)
