@@ -45,11 +45,14 @@ static void choose_pipeline(ht_case *t, workload *work)
 /* The inputs are all generated, or all the user's. */
 static void make_inputs(ht_case *t, workload *work)
 {
-    const char *given = NULL;
-    for (unsigned i = PIPELINE_INPUTS; i-- > 0;)
-        if (work->chain.uses_input[i] && ht_given_shape(t, input_names[i]).rank)
-            given = input_names[i];
-    ht_shape shape = work->shape = image_shape(t, given ? given : "in0", 1080, 1920);
+    const char *first = NULL, *given = NULL;
+    for (unsigned i = PIPELINE_INPUTS; i-- > 0;) {
+        if (!work->chain.uses_input[i])
+            continue;
+        first = input_names[i];
+        given = ht_given_shape(t, first).rank ? first : given;
+    }
+    ht_shape shape = work->shape = image_shape(t, given ? given : first, 1080, 1920);
 
     for (unsigned i = 0; i < PIPELINE_INPUTS; i++) {
         const char *name = input_names[i];

@@ -142,8 +142,7 @@ typedef struct filling {
     bool finite;
 } filling;
 
-/* Magnitudes from below the least f16 to above the greatest. One in eight lies on a tie, and a few are
- * special. */
+/* Magnitudes from below the least f16 to above the greatest. One in eight is a tie, and a few are special. */
 static void fill_hard_range(size_t begin, size_t end, void *context)
 {
     static const float specials[] = {0.0F, -0.0F, 65504, 65519.996F, 65520, 0x1p-25F, INFINITY, NAN};
@@ -240,6 +239,7 @@ HT_CASE(image_layout, "a tensor is packed into an f16 image and unpacked, bit fo
     bool tuned = wants_tuned(t);
     if (layout == WINOGRAD && direction == UNPACK)
         ht_invalid(t, "layout winograd has no unpacking");
+    ht_require(t, !tuned || direction != UNPACK, "only packing has a tuned kernel");
 
     ht_shape shape = ht_param_shape(t, "shape", default_shape(layout)), given = ht_given_shape(t, "tensor");
     shape = within_limits(t, "tensor", given.rank ? given : shape);

@@ -69,6 +69,7 @@ static const struct {
 
     {"arithmetic --input in0=wide.npy --input in1=tall.npy", "differ in size"},
     {"arithmetic --set pipeline=four_inputs --input in0=wide.npy --input in1=wide.npy", "too few inputs"},
+    {"arithmetic --set expr=c+d --input in0=wide.npy", "unknown input 'in0'"},
     {"arithmetic --set expr=a*b", "character 2"},
 
     {"image_layout --input tensor=rank5.npy", "rank 1 to 4"},

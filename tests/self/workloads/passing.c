@@ -15,7 +15,8 @@ TEST_LOOP(every_variant_passes, G_N_ELEMENTS(workloads))
 
 TEST(the_plain_kernels_give_the_known_answers)
 {
-    assert_all_pass(VECTORS, 37);
+    ck_assert_int_eq(symlink(VECTORS, "v"), 0);
+    assert_all_pass("v", 37);
 }
 
 TEST(the_tuned_kernels_give_the_known_answers)

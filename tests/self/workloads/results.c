@@ -146,6 +146,12 @@ TEST(a_users_image_is_unpacked_on_its_own)
     ck_assert_mem_eq(saved("unpacked.actual.npy")->data, unpacked, sizeof unpacked);
 }
 
+TEST(a_tuned_kernel_that_does_not_exist_is_a_skip)
+{
+    assert_status(run_words("image_layout/tuned --set direction=unpack"), 77);
+    assert_status(run_words("image_layout/tuned --set layout=nwblock"), 77);
+}
+
 #ifdef EMULATED
 TEST(a_faulty_lane_is_named_though_the_last_workgroup_is_partly_idle)
 {
