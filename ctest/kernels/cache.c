@@ -13,7 +13,6 @@
 enum {
     CHECKSUM_LENGTH = 32, /* an entry is its contents, then their MD5 in hex */
     KEEP_SECONDS = 30 * 24 * 60 * 60,
-    CLAIM_WAIT_SECONDS = 10,
 };
 
 struct ht_cache_claim {
@@ -87,7 +86,7 @@ ht_cache_claim *ht_cache_claim_take(const char *key)
     int file = make_cache_folder() ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
     if (file < 0)
         return NULL;
-    gint64 deadline = g_get_monotonic_time() + CLAIM_WAIT_SECONDS * G_TIME_SPAN_SECOND;
+    gint64 deadline = g_get_monotonic_time() + HT_CACHE_CLAIM_SECONDS * G_TIME_SPAN_SECOND;
     while (flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK && g_get_monotonic_time() < deadline)
         g_usleep(10 * G_TIME_SPAN_MILLISECOND);
 

@@ -13,7 +13,9 @@ void ht_cache_store(const char *key, GBytes *contents);
 /* The right to make an entry, so that two processes do not both spend the time. It is only an economy. */
 typedef struct ht_cache_claim ht_cache_claim;
 
-/* Waits, though not for ever, while another process has the claim. May return NULL. */
+enum { HT_CACHE_CLAIM_SECONDS = 10 };
+
+/* Waits that long at most while another process has the claim. May return NULL. */
 ht_cache_claim *ht_cache_claim_take(const char *key);
 void ht_cache_claim_release(ht_cache_claim *claim);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ht_cache_claim, ht_cache_claim_release)

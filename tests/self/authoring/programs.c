@@ -1,5 +1,6 @@
 /* Finding, compiling and caching kernels. */
 #include "ctest/kernels/builtin.h"
+#include "ctest/kernels/cache.h"
 #include "ctest/kernels/program.h"
 #include "ctest/kernels/toolchain.h"
 #include "tests/self/support/support.h"
@@ -24,8 +25,7 @@ static void write_script(const char *path, const char *body)
     ck_assert(g_chmod(path, 0755) == 0);
 }
 
-/* An empty cache, and a clang that leaves a line in "compiles" for each time that it does more than
- * preprocess. */
+/* An empty cache, and a clang that leaves a line in "compiles" whenever it does more than preprocess. */
 static void count_compiles(void)
 {
     g_autoptr(GPtrArray) toolchains = ht_toolchains_for_opencl("gfx90a", &error);
@@ -102,13 +102,15 @@ TEST(concurrent_runs_share_one_compile)
     enum { RUNS = 6 };
     count_compiles();
     write_file("k.cl", KERNEL_NAMED_BY_MACRO);
+    gint64 patience = g_get_monotonic_time() + HT_CACHE_CLAIM_SECONDS * G_TIME_SPAN_SECOND;
     for (int i = 0; i < RUNS; i++)
         if (fork() == 0)
             _exit(strcmp(built("k.cl", "gfx90a", "-DNAME=a"), "a gfx90a v5") != 0);
     for (int i = 0, status; i < RUNS; i++)
         ck_assert(wait(&status) > 0 && status == 0);
-    /* A process stops waiting for a very slow compile, so more than one is allowed. */
-    ck_assert_uint_lt(compiles(), RUNS);
+    /* Only a process that has waited its full time for another may compile as well. */
+    if (g_get_monotonic_time() < patience)
+        ck_assert_uint_eq(compiles(), 1);
     ck_assert_uint_eq(strlen(RUN("ls", "cache/hsatest").out), strlen("\n") + 64);
 }
 
