@@ -31,12 +31,14 @@ static void on_error(j_common_ptr jpeg)
     longjmp(in->failure, 1);
 }
 
-/* libjpeg only warns of missing or corrupt data, and makes pixels up. A few warnings are about harmless tags.
- */
+/* libjpeg only warns of missing or corrupt data, and makes pixels up. A few of its warnings are harmless. */
 static void on_message(j_common_ptr jpeg, int level)
 {
     int code = jpeg->err->msg_code;
-    if (level < 0 && code != JWRN_JFIF_MAJOR && code != JWRN_ADOBE_XFORM && code != JWRN_NOT_SEQUENTIAL)
+    bool is_odd_tag = code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM || code == JWRN_NOT_SEQUENTIAL;
+    /* Some cameras pad their header. After a scan, spare bytes may mean that it was misread. */
+    bool is_padding = code == JWRN_EXTRANEOUS_DATA && ((decoder *)jpeg)->jpeg.input_scan_number == 0;
+    if (level < 0 && !is_odd_tag && !is_padding)
         on_error(jpeg);
 }
 

@@ -146,6 +146,19 @@ TEST_LOOP(a_picture_cut_anywhere_is_refused, 2)
     }
 }
 
+TEST(spare_bytes_are_harmless_only_in_a_jpegs_header)
+{
+    static const char spare[32];
+    g_autoptr(GString) file = sample_file(false);
+    const char *tables = memmem(file->str, file->len, "\xff\xdb", 2);
+    g_string_insert_len(file, tables - file->str, spare, sizeof spare);
+    ck_assert(ht_file_save("padded.jpg", file->str, file->len, NULL));
+    ck_assert_mem_eq(loaded("padded.jpg")->data, loaded("a.jpg")->data, HEIGHT * WIDTH);
+
+    g_string_insert_len(file, file->len - 2, spare, sizeof spare);
+    assert_refused(ht_array_decode(file->str, file->len, &error), "extraneous bytes");
+}
+
 TEST(a_png_with_a_changed_byte_is_refused)
 {
     g_autoptr(GString) file = sample_file(true);
