@@ -13,6 +13,6 @@
 
 OPERATION(add, add_sat(p, q))
 OPERATION(sub, sub_sat(p, q))
-OPERATION(and, p &q)
-OPERATION(or, p | q)
-OPERATION(xor, p ^ q)
+OPERATION(and, (p & q))
+OPERATION(or, (p | q))
+OPERATION(xor, (p ^ q))

@@ -1,8 +1,8 @@
 // Packs an f32 tensor into an f16 image with four lanes to a pixel, and unpacks it. A work-item has one
 // pixel. `shape` is (N, C, H, W) and `size` is the image's (width, height).
 
-// Each layout is a function that gives the element (n, c, h, w) in a lane. In padding it is outside the
-// shape.
+// Each layout is a function that gives the element (n, c, h, w) in a lane.
+// In padding, that element is outside the shape.
 
 static uint4 default_element(uint4 shape, uint row, uint column, uint lane)
 {

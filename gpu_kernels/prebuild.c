@@ -1,9 +1,11 @@
 /*
  * The build's kernel compiler. It runs from the root of the checkout.
  *
- *   prebuild SPARE_ROCM survey OUTPUT required|optional TARGET...   lists the targets that can be built
- *   prebuild SPARE_ROCM embed OUTPUT SOURCE SYMBOL SURVEY           writes C with a source and its code
- * objects prebuild SPARE_ROCM compile OUTPUT SOURCE TARGET OPTIONS        writes one code object
+ * Its first argument is a ROCm installation to search last. One of these follows:
+ *
+ *   survey OUTPUT required|optional TARGET...   lists the targets that can be built
+ *   embed OUTPUT SOURCE SYMBOL SURVEY           writes C with a source and its code objects
+ *   compile OUTPUT SOURCE TARGET OPTIONS        writes one code object
  */
 #include "ctest/kernels/includes.h"
 #include "ctest/kernels/source.h"
@@ -27,8 +29,7 @@ static GBytes *compile(const ht_kernel_source *source, const char *target, const
     return code;
 }
 
-/* A line for each target, with its toolchain. The file changes only when that does, and the kernels follow
- * it. */
+/* A line for each target, with its toolchain. Rewriting the file rebuilds every kernel. */
 static bool survey(const char *output, bool required, char **targets, ht_error *error)
 {
     g_autoptr(GString) lines = g_string_new(NULL);

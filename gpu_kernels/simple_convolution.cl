@@ -1,5 +1,5 @@
-// Correlates an image with a mask of odd extents. Pixels outside the image count as 0. Sizes are (width,
-// height).
+// Correlates an image with a mask of odd extents. Pixels outside the image count as 0.
+// Sizes are (width, height).
 kernel void simple_convolution(global uint *output, global const uint *input, global const float *mask,
                                uint2 image_size, uint2 mask_size)
 {

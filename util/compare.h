@@ -10,8 +10,7 @@ typedef struct ht_comparison {
     const ht_array *expected; /* of the same type and shape */
     ht_tolerance tolerance;
 
-    /* Optional: `actual` began as ht_poison(poison_seed), so unwritten elements can be told from wrong ones.
-     */
+    /* Optional: `actual` began as ht_poison(poison_seed), which tells unwritten elements from wrong. */
     bool poisoned;
     uint64_t poison_seed;
 
@@ -30,8 +29,7 @@ typedef struct ht_mismatch {
     char description[2048];
 } ht_mismatch;
 
-/* Returns false, with an input error, only if the request is unsound: shapes differ, or the region is empty.
- */
+/* A mismatch is no error. An unsound request is: shapes that differ, or an empty region. */
 bool ht_compare(const ht_comparison *comparison, ht_mismatch *mismatch, ht_error *error);
 
 /* For a sound request: a u8 array of the result's shape, with one of these marks for each element. */

@@ -149,7 +149,7 @@ ht_array *ht_array_convert(const ht_array *array, ht_type type, ht_error *error)
     ht_error_set(error, HT_ERROR_INPUT, "the element type is %s, not %s, and %s cannot hold %s at %s exactly",
                  ht_type_name(array->type), ht_type_name(type), ht_type_name(type),
                  ht_element_text(array, inexact).text, ht_index_text(array->shape, inexact).text);
-    ht_error_hint(error, "round the data yourself, in numpy with array.astype('%c%zu')",
+    ht_error_hint(error, "if the values may change, convert them in numpy with array.astype('%c%zu')",
                   ht_type_name(type)[0], ht_type_size(type));
     return NULL;
 }

@@ -19,8 +19,7 @@
 /* The types that C has too. */
 #define HT_NATIVE_TYPES(X) HT_INTEGER_TYPES(X) X(HT_F32, float) X(HT_F64, double)
 
-/* An element as a double, which is exact for all but large 64-bit integers and much faster than long double.
- */
+/* An element as a double: exact for all but large 64-bit integers, and much faster than long double. */
 static inline double ht_element_real(const ht_array *array, size_t index)
 {
     switch (array->type) {

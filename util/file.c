@@ -108,8 +108,7 @@ static char *follow_links(const char *path)
     return current;
 }
 
-/* /dev/stdout is a regular file when the shell has redirected it, and a rename would lose the other output.
- */
+/* A redirected /dev/stdout is a regular file, and a rename would lose the other output. */
 static int standard_stream_for(const struct stat *file)
 {
     struct stat stream;

@@ -18,8 +18,7 @@ bool ht_png_save(const char *path, const ht_array *pixels, ht_error *error);
 
 /*
  * The array for a picture that is about to be decoded, if the size in its header is within the limits and
- * believable: at its format's best compression the picture takes `least_bytes`, and the file has
- * `file_bytes`.
+ * believable: `least_bytes`, which it takes at its format's best compression, must fit in `file_bytes`.
  */
 ht_array *ht_picture_new(uint64_t height, uint64_t width, double least_bytes, size_t file_bytes,
                          ht_error *error);

@@ -1,5 +1,4 @@
-/* Runs a compiler that takes gcc's options, through the cache. Kernels and users' C cases both come this way.
- */
+/* Runs a compiler that takes gcc's options, through the cache: for kernels and for users' C cases. */
 #ifndef CTEST_KERNELS_COMPILER_H
 #define CTEST_KERNELS_COMPILER_H
 

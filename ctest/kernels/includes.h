@@ -1,5 +1,4 @@
-/* Makes OpenCL C self-contained, for a compiler that cannot see our files: an OpenCL driver's, or a later
- * one. */
+/* Makes OpenCL C self-contained, to be embedded or to be given to an OpenCL driver. */
 #ifndef CTEST_KERNELS_INCLUDES_H
 #define CTEST_KERNELS_INCLUDES_H
 

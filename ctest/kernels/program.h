@@ -37,8 +37,7 @@ typedef enum ht_program_kind {
     HT_PROGRAM_BINARY,
 } ht_program_kind;
 
-/* For source. Messages and line tables name `path`, which need not exist; includes are looked for beside it.
- */
+/* For source. Messages and line tables name `path`, which need not exist. Includes lie beside it. */
 ht_program *ht_program_from_text(ht_program_kind kind, const char *path, const char *text);
 
 void ht_program_free(ht_program *program);

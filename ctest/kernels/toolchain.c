@@ -124,8 +124,7 @@ static int clang_version(const char *folder)
     return version;
 }
 
-/* The major version of the LLVM that wrote a bitcode file, or 0. It is in 6-bit characters at a fixed place.
- */
+/* The major version of the LLVM that wrote a bitcode file, or 0: 6-bit characters at a fixed place. */
 static int bitcode_version(const char *path)
 {
     enum { FIRST_BIT = 134, LENGTH = 7 };

@@ -28,8 +28,7 @@ TEST(reals_stay_in_the_widest_range)
     ck_assert(negative > 400 && negative < 600);
 }
 
-/* A replay command must give the same data in every release. The numbers are SplitMix64's first for seed 1.
- */
+/* A replay must give the same data in every release. The numbers are SplitMix64's first for seed 1. */
 TEST(a_seed_always_gives_the_same_data)
 {
     ck_assert_uint_eq(ht_u64(generated(HT_U64, HT_SHAPE(2), ht_random_bits()))[1], 0xbeeb8da1658eec67);
