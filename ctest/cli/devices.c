@@ -1,6 +1,6 @@
 /* hsatest devices */
 #include "ctest/cli/command.h"
-#include "ctest/doctor/system.h"
+#include "ctest/devices/system.h"
 #include "ctest/runner/job.h"
 #include "util/emulator_protocol.h"
 

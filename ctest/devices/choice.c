@@ -1,6 +1,6 @@
 #include "ctest/devices/choice.h"
 
-#include "ctest/doctor/system.h"
+#include "ctest/devices/system.h"
 #include "util/emulator_protocol.h"
 #include "util/fault_catalog.h"
 

@@ -4,6 +4,7 @@
 #include <grp.h>
 
 #define CONTAINER_FLAGS "--device /dev/kfd --device /dev/dri"
+#define UDEV_RULE "SUBSYSTEM==\"kfd|drm\", KERNEL==\"kfd|renderD*\", GROUP=\"render\", MODE=\"0660\""
 
 typedef struct {
     const ht_system *system;
@@ -18,14 +19,17 @@ static void clear_diagnosis(void *element)
     g_free(diagnosis->fix);
 }
 
-/* The result is valid until the next diagnosis is added. */
-G_GNUC_PRINTF(3, 4) static ht_diagnosis *add(examination *e, const char *fix, const char *format, ...)
+G_GNUC_PRINTF(3, 4) static void add(examination *e, const char *fix, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     ht_diagnosis diagnosis = {.cause = g_strdup_vprintf(format, arguments), .fix = g_strdup(fix)};
     va_end(arguments);
     g_array_append_val(e->diagnoses, diagnosis);
+}
+
+static ht_diagnosis *newest(const examination *e)
+{
     return &g_array_index(e->diagnoses, ht_diagnosis, e->diagnoses->len - 1);
 }
 
@@ -38,10 +42,8 @@ static void explain_denial(examination *e, const ht_device_file *file)
 {
     if (file->group == 0) {
         add(e,
-            "give it to the render group with the udev rule 'SUBSYSTEM==\"kfd|drm\", "
-            "KERNEL==\"kfd|renderD*\", "
-            "GROUP=\"render\", MODE=\"0660\"', and join that group. Start a container with " CONTAINER_FLAGS
-            " --group-add render",
+            "give it to the render group with the udev rule '" UDEV_RULE "', and join that group. "
+            "Start a container with " CONTAINER_FLAGS " --group-add render",
             "this user may not open %s, which belongs to group root", file->path);
         return;
     }
@@ -86,8 +88,11 @@ static void check_driver(examination *e)
     } else {
         check_device_file(e, &system->kfd);
     }
-    for (unsigned i = 0; i < system->gpus->len; i++)
+    for (unsigned i = 0; i < system->gpus->len; i++) {
         check_device_file(e, &gpu_at(e, i)->render);
+        if (gpu_at(e, i)->render.error)
+            newest(e)->gpu = gpu_at(e, i);
+    }
     if (system->withheld_gpus && !system->gpus->len)
         add(e, "ask Slurm for GPUs (--gpus), or start a container with " CONTAINER_FLAGS,
             "a device cgroup withholds all %u GPUs from this process", system->withheld_gpus);
@@ -159,8 +164,8 @@ static void check_override(examination *e, const ht_topology_gpu *gpu)
         add(e, fix, "%s=%s passes the %s at %s off as a %s: %s", name, value, gpu->target, gpu->address,
             claimed,
             related ? "a close relative, so most kernels work, but AMD does not support it"
-                    : "kernels built for that chip will fault or give wrong results")
-            ->is_warning = related;
+                    : "kernels built for that chip will fault or give wrong results");
+        newest(e)->is_warning = related;
     }
 }
 
@@ -197,7 +202,7 @@ static void check_visibility(examination *e)
                                             "GPU_DEVICE_ORDINAL"};
     const char *fix = "unset it, or list the GPUs by numbers that count from 0. Under Slurm, ask for --gpus";
     const char *list = g_getenv(HT_VISIBILITY_VARIABLE);
-    unsigned count = e->given->started ? e->given->count : e->system->gpus->len;
+    unsigned count = e->given->count;
     if (list && (e->given->started && e->plain->count ? !count : list_selects_nothing(list, G_MAXINT))) {
         add(e, fix, HT_VISIBILITY_VARIABLE "='%s' hides every GPU", list);
         return;
@@ -219,19 +224,19 @@ static void check_code_objects(examination *e)
     }
 }
 
-static bool has_problem(const examination *e)
+static const ht_diagnosis *first_problem(const examination *e)
 {
     for (unsigned i = 0; i < e->diagnoses->len; i++)
         if (!g_array_index(e->diagnoses, ht_diagnosis, i).is_warning)
-            return true;
-    return false;
+            return &g_array_index(e->diagnoses, ht_diagnosis, i);
+    return NULL;
 }
 
 static void check_the_unexplained(examination *e)
 {
     const char *fix = "look for the cause with 'sudo dmesg | grep -i -e kfd -e amdgpu', and with "
                       "'HSAKMT_DEBUG_LEVEL=7 rocminfo'";
-    if (has_problem(e))
+    if (first_problem(e))
         return;
     if (!e->given->started)
         add(e, fix, "the runtime does not start: %s", e->given->error.message);
@@ -239,7 +244,8 @@ static void check_the_unexplained(examination *e)
         add(e, fix, "the driver is loaded, but has no GPU");
 }
 
-GArray *ht_diagnose(const ht_system *system, const ht_runtime_view *given, const ht_runtime_view *plain)
+static examination check_set_up(const ht_system *system, const ht_runtime_view *given,
+                                const ht_runtime_view *plain)
 {
     examination e = {system, given, plain, g_array_new(FALSE, FALSE, sizeof(ht_diagnosis))};
     g_array_set_clear_func(e.diagnoses, clear_diagnosis);
@@ -250,7 +256,28 @@ GArray *ht_diagnose(const ht_system *system, const ht_runtime_view *given, const
         check_runtime_age(&e, gpu_at(&e, i));
     }
     check_visibility(&e);
+    return e;
+}
+
+GArray *ht_diagnose(const ht_system *system, const ht_runtime_view *given, const ht_runtime_view *plain)
+{
+    examination e = check_set_up(system, given, plain);
     check_code_objects(&e);
     check_the_unexplained(&e);
     return e.diagnoses;
+}
+
+char *ht_diagnose_absence(const ht_system *system)
+{
+    g_autofree ht_runtime_view *not_started = g_new0(ht_runtime_view, 1);
+    examination e = check_set_up(system, not_started, not_started);
+    const ht_diagnosis *first = first_problem(&e);
+    char *cause = NULL;
+    if (first && first->gpu)
+        cause = g_strdup_printf("gpu:%td (%s): %s", first->gpu - gpu_at(&e, 0), first->gpu->address,
+                                first->cause);
+    else if (first)
+        cause = g_strdup(first->cause);
+    g_array_unref(e.diagnoses);
+    return cause;
 }

@@ -55,13 +55,16 @@ static void print_facts(const ht_system *system, const ht_runtime_view *view)
 static int examine(const ht_options *options)
 {
     double seconds = options->timeout ? options->timeout : DEFAULT_SECONDS;
-    /* The survey opens /dev/kfd, which a child must not inherit, so it comes last. */
     g_autofree ht_runtime_view *given = ht_runtime_probe(false, seconds);
-    g_autofree ht_runtime_view *plain = ht_runtime_probe(true, seconds);
+    /* What holds the runtime may be the driver, which would hold this process too. */
+    bool hangs = !given->started && given->error.kind == HT_ERROR_TIMEOUT;
+    g_autofree ht_runtime_view *plain = hangs ? NULL : ht_runtime_probe(true, seconds);
     g_autoptr(ht_system) system = ht_system_survey();
+    if (!hangs)
+        ht_system_try_files(system);
     print_facts(system, given);
 
-    g_autoptr(GArray) diagnoses = ht_diagnose(system, given, plain);
+    g_autoptr(GArray) diagnoses = ht_diagnose(system, given, hangs ? given : plain);
     unsigned problems = 0;
     for (unsigned i = 0; i < diagnoses->len; i++) {
         const ht_diagnosis *diagnosis = &g_array_index(diagnoses, ht_diagnosis, i);
@@ -79,9 +82,9 @@ static int examine(const ht_options *options)
 }
 
 /* Leaves `machine` NULL for the real one. */
-static bool choose_machine(const ht_options *options, const char **machine, ht_error *error)
+static bool choose_machine(const ht_options *options, const char *device, const char **machine,
+                           ht_error *error)
 {
-    const char *device = *options->devices ? *options->devices : "gpu";
     *machine = g_str_equal(device, "emu")         ? HT_EMU_DEFAULT_TARGET
                : g_str_has_prefix(device, "emu:") ? device + strlen("emu:")
                                                   : NULL;
@@ -102,7 +105,8 @@ static int doctor(const ht_options *options)
 {
     ht_error error;
     ht_emulation emulation = {.inject = options->inject, .seed = options->seed};
-    if (!choose_machine(options, &emulation.machine, &error))
+    g_autofree char *device = g_ascii_strdown(*options->devices ? *options->devices : "gpu", -1);
+    if (!choose_machine(options, device, &emulation.machine, &error))
         return ht_complain(&error);
     g_auto(GStrv) environment = ht_child_environment(emulation.machine ? &emulation : NULL, &error);
     if (!environment)

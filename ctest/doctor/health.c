@@ -1,6 +1,6 @@
 /* hsatest health: one short line and exit status 0 or 1, in time, whatever the GPUs do. */
 #include "ctest/cli/command.h"
-#include "ctest/doctor/diagnose.h"
+#include "ctest/doctor/absence.h"
 #include "ctest/report/text.h"
 #include "ctest/runner/job.h"
 
@@ -23,6 +23,7 @@ static struct {
     GMutex lock;
     GPtrArray *devices; /* NULL until they are known */
     char **troubles;    /* for each device: what is wrong with it so far, or NULL once it has passed */
+    char *absence;      /* why a GPU is missing, if that is known */
 } state;
 
 static void append_name(GString *line, const ht_device_ref *device)
@@ -66,12 +67,17 @@ static bool judge(GString *line)
         if (state.troubles[i])
             g_array_append_val(bad, i);
     }
-    if (!present)
+    if (present < state.devices->len && state.absence)
+        g_string_printf(line, "FAIL: %s", state.absence);
+    else if (!present && strstr(state.troubles[0], "HSA_STATUS"))
+        g_string_append(line, "FAIL: the runtime does not start; 'hsatest doctor' says why");
+    else if (!present)
         g_string_printf(line, "FAIL: %s", state.troubles[0]);
     else if (bad->len)
         describe_bad(line, bad);
     else if (present < (unsigned)expected_gpus)
-        g_string_printf(line, "FAIL: found %u of %d GPUs", present, expected_gpus);
+        g_string_printf(line, "FAIL: found %u of %d GPUs%s%s", present, expected_gpus,
+                        state.absence ? "; " : "", state.absence ? state.absence : "");
     else
         g_string_printf(line, "OK: %u %sGPU%s", present, emulated ? "emulated " : "", ht_plural(present));
     return !bad->len && present >= (unsigned)expected_gpus;
@@ -125,16 +131,17 @@ static bool finished(const ht_job *job, ht_result *result, void *context G_GNUC_
     return true;
 }
 
-/* Of a GPU that it cannot reach, the runtime says only "out of resources". */
-static void explain_absence(ht_device_ref *device)
+static void explain_absence(const char *inject, double seconds)
 {
-    g_autofree ht_runtime_view *view = g_new0(ht_runtime_view, 1);
-    g_autoptr(ht_system) system = ht_system_survey();
-    view->error = device->problem;
-    g_autoptr(GArray) diagnoses = ht_diagnose(system, view, view);
-    const ht_diagnosis *first = &g_array_index(diagnoses, ht_diagnosis, 0);
-    if (!first->is_warning)
-        ht_error_set(&device->problem, HT_ERROR_DEVICE, "%s", first->cause);
+    const ht_device_ref *lacking =
+        state.devices->len < (unsigned)expected_gpus ? state.devices->pdata[0] : NULL;
+    for (unsigned i = 0; i < state.devices->len; i++)
+        if (((const ht_device_ref *)state.devices->pdata[i])->missing)
+            lacking = state.devices->pdata[i];
+    char *absence = lacking ? ht_explain_absence(lacking, inject, seconds) : NULL;
+    g_mutex_lock(&state.lock);
+    state.absence = absence;
+    g_mutex_unlock(&state.lock);
 }
 
 static void check_devices(GPtrArray *devices, const ht_job *model)
@@ -172,9 +179,12 @@ static int health(const ht_options *options)
     if (expected_gpus < 0)
         return ht_usage_error("--expect-gpus takes a number of GPUs, not %d", expected_gpus);
     g_auto(GStrv) specs = device_specs(options);
-    for (char **spec = specs; *spec; spec++)
-        if (options->inject && !g_str_has_prefix(*spec, "emu"))
+    for (char **spec = specs; *spec; spec++) {
+        if (g_ascii_strncasecmp(*spec, "cl", 2) == 0)
+            return ht_usage_error("health checks GPUs through HSA, so --device cannot be %s", *spec);
+        if (options->inject && g_ascii_strncasecmp(*spec, "emu", 3) != 0)
             return ht_usage_error("--inject needs --device emu");
+    }
     deadline = start + ANSWER_SHARE * seconds;
     g_thread_unref(g_thread_new("watchdog", watch, &deadline));
 
@@ -185,14 +195,9 @@ static int health(const ht_options *options)
     if (!job.entry || !ht_devices_choose((const char *const *)specs, options->inject,
                                          DISCOVERY_SHARE * seconds, &choice, &error))
         return ht_complain(&error);
-    ht_device_ref *first = choice.devices->pdata[0];
-    if (first->missing && g_str_equal(first->name, "gpu"))
-        explain_absence(first);
-    else if (first->missing && strstr(first->problem.message, "HSA_STATUS"))
-        ht_error_set(&first->problem, HT_ERROR_DEVICE,
-                     "the runtime does not start; 'hsatest doctor' says why");
     job.timeout = MAX(start + CHECK_SHARE * seconds - ht_now(), 0.01);
     check_devices(choice.devices, &job);
+    explain_absence(options->inject, deadline - ht_now());
     if (ht_interruption())
         return 128 + ht_interruption();
     return answer();

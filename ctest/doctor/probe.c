@@ -51,8 +51,7 @@ static void look(ht_runtime_view *view, bool plain)
     view->started = true;
 }
 
-/* The child holds the pipe's other end until it is gone. One that is stuck in the driver is not waited for.
- */
+/* The child holds the pipe's other end until it is gone. One that is stuck is not waited for. */
 static void await(pid_t child, int pipe_end, double seconds, ht_runtime_view *view)
 {
     int status;

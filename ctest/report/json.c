@@ -1,5 +1,5 @@
 /* The JSON report. docs/reports.md describes it. */
-#include "ctest/doctor/system.h"
+#include "ctest/devices/system.h"
 #include "ctest/report/result.h"
 #include "ctest/runner/records.h"
 #include "util/file.h"

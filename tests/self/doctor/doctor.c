@@ -150,7 +150,7 @@ TEST(override_at_odds_with_the_chip)
     assert_only_problem(DOCTOR("--device", "emu:gfx90a"),
                         "HSA_OVERRIDE_GFX_VERSION=10.3.0 passes the gfx90a at 0000:01:00.0 off as a gfx1030",
                         "unset HSA_OVERRIDE_GFX_VERSION");
-    assert_status(DOCTOR("--device", "emu:gfx1030"), 0);
+    assert_status(DOCTOR("--device", "EMU:GFX1030"), 0);
 }
 
 TEST(override_to_a_close_relative_is_a_warning)

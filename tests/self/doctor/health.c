@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 /* A busy machine must not make a sound GPU look hung. bench/commands.sh measures the real deadline. */
-#define HEALTH(...) HSATEST("health", "--timeout", "200", __VA_ARGS__)
+#define HEALTH(...) HSATEST("health", "--timeout", "200", "--seed", "1", __VA_ARGS__)
 #define PAIR "emu:gfx90a+gfx1030"
 
 static void assert_line(outcome result, int status, const char *start)
@@ -29,8 +29,7 @@ static const char *const faults[] = {"flipped-bit",  "stuck-bit",  "aliased-addr
 
 TEST_LOOP(a_fault_names_its_gpu, G_N_ELEMENTS(faults))
 {
-    assert_line(HEALTH("--device", PAIR, "--seed", "1", "--inject", text("%s@1", faults[_i])), 1,
-                "FAIL: " PAIR ":1: ");
+    assert_line(HEALTH("--device", PAIR, "--inject", text("%s@1", faults[_i])), 1, "FAIL: " PAIR ":1: ");
 }
 
 TEST(several_bad_gpus_are_all_named)
@@ -77,16 +76,28 @@ TEST(a_vanished_gpu_fails)
 TEST(it_never_falls_back_to_the_emulator)
 {
     g_setenv("ROCR_VISIBLE_DEVICES", "", TRUE);
-    assert_line(HEALTH("--seed", "1"), 1, "FAIL: ");
+    assert_line(HEALTH("--expect-gpus", "0"), 1, "FAIL: ");
     assert_line(HEALTH("--device", "auto"), 1, "FAIL: ");
 }
 
 TEST(a_denied_driver_fails)
 {
-    assert_line(HEALTH("--device", "emu", "--inject", "denied-kfd"), 1, "FAIL: the runtime does not start");
+    assert_line(HEALTH("--device", "emu", "--inject", "denied-kfd"), 1,
+                "FAIL: this user may not open /dev/kfd");
     assert_line(
         HSATEST("emulate", "--inject", "denied-kfd", "--", HSATEST_PROGRAM, "health", "--timeout", "200"), 1,
         "FAIL: this user may not open /dev/kfd");
+}
+
+TEST(a_gpu_that_the_runtime_cannot_reach_is_named)
+{
+    assert_line(HEALTH("--device", PAIR, "--inject", "denied-kfd@1"), 1,
+                "FAIL: gpu:1 (0000:02:00.0): this user may not open /dev/dri/renderD129");
+    assert_line(HEALTH("--device", PAIR, "--inject", "missing-kfd@0"), 1,
+                "FAIL: gpu:0 (0000:01:00.0): /dev/dri/renderD128 is missing");
+    assert_line(HSATEST("emulate", "--gpu", "gfx90a+gfx90a", "--inject", "missing-kfd@0", "--",
+                        HSATEST_PROGRAM, "health", "--timeout", "200", "--expect-gpus", "2"),
+                1, "FAIL: found 1 of 2 GPUs; gpu:0 (0000:01:00.0): ");
 }
 
 TEST(bad_usage_is_no_verdict)
@@ -94,5 +105,6 @@ TEST(bad_usage_is_no_verdict)
     assert_status(HEALTH("--expect-gpus", "-1"), 2);
     assert_status(HEALTH("--expect-gpus", "many"), 2);
     assert_status(HEALTH("--inject", "hung-queue"), 2);
+    assert_status(HEALTH("--device", "cl"), 2);
     assert_status(HEALTH("--device", "emu", "--inject", "gremlins"), 2);
 }

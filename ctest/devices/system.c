@@ -1,4 +1,4 @@
-#include "ctest/doctor/system.h"
+#include "ctest/devices/system.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -40,18 +40,23 @@ G_GNUC_PRINTF(1, 2) static char *read_sysfs(const char *format, ...)
     return failed ? NULL : g_strdup(g_strstrip(text));
 }
 
-static ht_device_file try_device_file(const char *name)
+static ht_device_file find_device_file(const char *name)
 {
-    ht_device_file file = {0};
-    g_strlcpy(file.path, name, sizeof file.path);
     g_autofree char *path = below_root(name);
+    struct stat status;
+    ht_device_file file = {.error = stat(path, &status) == 0 ? 0 : errno};
+    file.group = file.error ? -1 : (long)status.st_gid;
+    g_strlcpy(file.path, name, sizeof file.path);
+    return file;
+}
+
+static void try_device_file(ht_device_file *file)
+{
+    g_autofree char *path = below_root(file->path);
     int descriptor = open(path, O_RDWR | O_CLOEXEC);
-    file.error = descriptor < 0 ? errno : 0;
+    file->error = descriptor < 0 ? errno : 0;
     if (descriptor >= 0)
         close(descriptor);
-    struct stat status;
-    file.group = stat(path, &status) == 0 ? (long)status.st_gid : -1;
-    return file;
 }
 
 static unsigned pci_number(const char *address, const char *name)
@@ -104,7 +109,7 @@ static ht_topology_gpu describe_gpu(unsigned node, const char *properties)
                property(properties, "sdma_fw_version"), vbios ? ", VBIOS " : "", vbios ? vbios : "");
 
     g_autofree char *render = g_strdup_printf("/dev/dri/renderD%u", property(properties, "drm_render_minor"));
-    gpu.render = try_device_file(render);
+    gpu.render = find_device_file(render);
     return gpu;
 }
 
@@ -142,11 +147,18 @@ ht_system *ht_system_survey(void)
     struct utsname names;
     if (uname(&names) == 0)
         g_strlcpy(system->kernel, names.release, sizeof system->kernel);
-    system->kfd = try_device_file("/dev/kfd");
+    system->kfd = find_device_file("/dev/kfd");
     survey_driver(system);
     survey_pci_bus(system);
     survey_topology(system);
     return system;
+}
+
+void ht_system_try_files(ht_system *system)
+{
+    try_device_file(&system->kfd);
+    for (unsigned i = 0; i < system->gpus->len; i++)
+        try_device_file(&g_array_index(system->gpus, ht_topology_gpu, i).render);
 }
 
 void ht_system_free(ht_system *system)

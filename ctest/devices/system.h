@@ -2,8 +2,8 @@
  * What Linux says about AMD GPUs, found without HSA. In an emulated process this is the emulated machine.
  * If HSATEST_SYSROOT names a folder, /sys and /dev are looked for below it.
  */
-#ifndef CTEST_DOCTOR_SYSTEM_H
-#define CTEST_DOCTOR_SYSTEM_H
+#ifndef CTEST_DEVICES_SYSTEM_H
+#define CTEST_DEVICES_SYSTEM_H
 
 #include <glib.h>
 #include <stdbool.h>
@@ -11,7 +11,7 @@
 
 typedef struct ht_device_file {
     char path[32];
-    int error;  /* errno from opening it to read and write; 0 if that works */
+    int error;  /* errno from looking for it, or after ht_system_try_files from opening it; or 0 */
     long group; /* that owns it; -1 if unknown */
 } ht_device_file;
 
@@ -40,7 +40,12 @@ typedef struct ht_system {
     unsigned withheld_gpus; /* in the topology, but a device cgroup (Slurm, a container) hides them */
 } ht_system;
 
+/* It opens no device file, so a driver that is stuck cannot hold the caller. */
 ht_system *ht_system_survey(void);
+
+/* Opens each device file, as the runtime would. That may never return. */
+void ht_system_try_files(ht_system *system);
+
 void ht_system_free(ht_system *system);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ht_system, ht_system_free)
 
@@ -53,8 +58,7 @@ const ht_topology_gpu *ht_system_gpu_at(const ht_system *system, const char *add
 /* "gfx90a" for 90010. */
 void ht_target_name(unsigned version, char name[static 16]);
 
-/* The HSA runtime in this process: its real path, and the version in that name ("1.14.0"). Both are static.
- */
+/* The HSA runtime in this process: its real path, and the version in that name ("1.14.0"). */
 const char *ht_runtime_library_path(void);
 const char *ht_runtime_library_version(void);
 
