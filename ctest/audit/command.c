@@ -1,8 +1,7 @@
-/* hsatest audit: runs each case without a fault, to learn what it does, and then under the faults that apply.
- */
+/* hsatest audit: runs each case without a fault, to learn what it does, then under those that apply. */
 #include "ctest/audit/matrix.h"
 #include "ctest/report/terminal.h"
-#include "ctest/runner/outcome.h"
+#include "ctest/runner/replay.h"
 #include "ctest/runner/session.h"
 #include "util/emulator_protocol.h"
 
@@ -72,13 +71,15 @@ static bool finished_faulty(const ht_job *job, ht_result *result, void *context)
     return !(a->until_caught && cell >= HT_CELL_STOPPED);
 }
 
-/* A case that hangs under a fault should not take its whole deadline to show it. */
+/* A hang under a fault should not cost a whole deadline, unless --timeout asks for that patience. */
 static ht_job faulty_job(const ht_audit_row *row, ht_fault fault, unsigned attempt)
 {
     const ht_fault_info *info = ht_fault_describe(fault);
     ht_job job = row->job;
     job.inject = info->name;
     job.seed = attempt ? (uint32_t)ht_random(job.seed, attempt) : job.seed;
+    if (job.timeout && !info->stalls)
+        return job;
     double seconds =
         (attempt + 1) * (info->stalls ? 1.5 + 3 * row->clean->seconds : 3 + 10 * row->clean->seconds);
     job.timeout = MIN(seconds, ht_job_timeout(&job));
@@ -165,8 +166,7 @@ static void judge_row(audit *a, const ht_audit_row *row)
         }
         ht_result_set(result, HT_FAIL, HT_CAUSE_CHECK, "no fault makes %s fail, so its pass proves nothing",
                       result->launched ? "the case's own checks" : "the case");
-        g_free(result->replay);
-        result->replay = ht_replay_command("audit", &row->job);
+        ht_set_replay(result, "audit", &row->job);
     }
     ht_session_record(a->session, result);
     if (ht_status_is_bad(result->status))

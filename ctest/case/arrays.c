@@ -73,7 +73,6 @@ static ht_slot *add_slot(ht_case *t, const char *name, ht_role role, ht_array *a
     return slot;
 }
 
-/* A file is read once, however often the body starts. */
 static ht_given *read_file(ht_case *t, const char *name)
 {
     ht_given *file = ht_given_find(t->files, name);
@@ -91,7 +90,8 @@ static ht_array *file_as(ht_case *t, ht_given *file, ht_type type, ht_shape shap
     if (!ht_shape_equal(file->array->shape, shape))
         ht_invalid(t, "%s has the shape %s, but '%s' must be %s", file->value,
                    ht_shape_text(file->array->shape).text, file->key, ht_shape_text(shape).text);
-    if (file->array->type == type)
+    file->lent = file->array->type == type;
+    if (file->lent)
         return file->array;
     ht_error error;
     return own(t, ht_array_convert(file->array, type, &error), file->value, &error);
@@ -115,22 +115,29 @@ ht_shape ht_input_shape(ht_case *t, const char *name, ht_shape fallback)
     return shape;
 }
 
+static ht_array *generated(ht_case *t, const char *name, ht_type type, ht_shape shape, ht_generator generator)
+{
+    ht_error error;
+    ht_array *array = new_array(t, name, type, shape);
+    if (!ht_generate(array, generator, ht_seed_for(t->round.seed, name), &error))
+        ht_stop_for(t, &error, "%s", name);
+    return array;
+}
+
 static ht_array *add_input(ht_case *t, const char *name, ht_role role, ht_type type, ht_shape shape,
                            ht_generator generator)
 {
     check_name(t, name);
     ht_given *file = read_file(t, name);
-    if (file) {
-        if (!ht_shape_equal(file->array->shape, shape))
-            ht_resize(t, name, shape, file->array->shape);
-        return add_slot(t, name, role, file_as(t, file, type, shape))->array;
+    if (file)
+        ht_resize(t, name, shape, file->array->shape);
+    ht_array *array = file ? file_as(t, file, type, shape) : generated(t, name, type, shape, generator);
+    ht_slot *slot = add_slot(t, name, role, array);
+    if (t->job.save) {
+        slot->initial = new_array(t, name, type, shape);
+        memcpy(slot->initial->data, array->data, array->bytes);
     }
-    ht_slot *slot = add_slot(t, name, role, new_array(t, name, type, shape));
-    ht_error error;
-    ht_insist(t,
-              ht_generate(slot->array, generator, slot->seed, &error) || ht_error_prefix(&error, "%s", name),
-              &error);
-    return slot->array;
+    return array;
 }
 
 ht_array *ht_input(ht_case *t, const char *name, ht_type type, ht_shape shape, ht_generator generator)

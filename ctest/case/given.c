@@ -1,6 +1,10 @@
 /* The parameters and files that a variant, a case folder and the options supply. */
 #include "ctest/case/state.h"
+#include "ctest/runner/channel.h"
 #include "ctest/sources/folder.h"
+#include "util/array.h"
+
+#include <stdio.h>
 
 ht_given *ht_given_find(const GPtrArray *table, const char *key)
 {
@@ -75,6 +79,9 @@ void ht_given_load(ht_case *t)
         set_all(t->params, (const char *const *)entry->folder->settings, HT_FROM_FOLDER);
         take_folder_seed(t);
         add_folder_files(t, entry->path);
+        if (entry->folder->uses_copy)
+            printf("the case's file was not found, so the folder's copy runs: %s\n",
+                   entry->folder->entry->path);
     }
     set_all(t->params, t->job.settings, HT_FROM_OPTION);
     set_all(t->files, t->job.inputs, HT_FROM_OPTION);
@@ -85,9 +92,11 @@ static _Noreturn void refuse_key(ht_case *t, const ht_given *given)
     g_autoptr(GString) known = g_string_new(NULL);
     for (unsigned i = 0; i < t->keys->len; i++)
         g_string_append_printf(known, "%s%s", i ? ", " : "", (char *)t->keys->pdata[i]);
+    static const char *const places[] = {[HT_FROM_VARIANT] = " in the variant",
+                                         [HT_FROM_FOLDER] = " in " HT_PARAMS_FILE,
+                                         [HT_FROM_OPTION] = ""};
     ht_invalid(t, "unknown key '%s'%s (with these settings the case reads %s)", given->key,
-               given->origin == HT_FROM_FOLDER ? " in " HT_PARAMS_FILE : "",
-               known->len ? known->str : "none");
+               places[given->origin], known->len ? known->str : "none");
 }
 
 static _Noreturn void refuse_file(ht_case *t, const ht_given *given)
@@ -103,25 +112,47 @@ static _Noreturn void refuse_file(ht_case *t, const ht_given *given)
                in_folder ? "array" : "input", given->key, given->value, known->len ? known->str : "none");
 }
 
-static void check_table(ht_case *t, const GPtrArray *table, GStrvBuilder *unused)
+static gboolean is_same_key(const void *a, const void *b)
+{
+    return g_ascii_strcasecmp(a, b) == 0;
+}
+
+/* A variant's key may serve only some rounds of a sweep, or give way to what the user supplies. */
+static bool is_excused(const ht_case *t, const ht_given *given)
+{
+    return given->origin == HT_FROM_VARIANT &&
+           (*t->job.settings || t->files->len || t->job.entry->folder ||
+            g_ptr_array_find_with_equal_func(t->keys, given->key, is_same_key, NULL));
+}
+
+static void check_table(ht_case *t, const GPtrArray *table, json_t *unused)
 {
     bool is_files = table == t->files;
     for (unsigned i = 0; i < table->len; i++) {
         const ht_given *given = table->pdata[i];
-        if (given->used || given->origin == HT_FROM_VARIANT)
+        if (given->used || is_excused(t, given))
             continue;
-        if (t->job.strict || given->origin == HT_FROM_FOLDER)
+        if (t->job.strict || given->origin != HT_FROM_OPTION)
             (is_files ? refuse_file : refuse_key)(t, given);
         g_autofree char *name = g_strconcat(is_files ? "--input " : "--set ", given->key, NULL);
-        g_strv_builder_add(unused, name);
+        json_array_append_new(unused, ht_json_text(name));
     }
 }
 
 void ht_given_check(ht_case *t)
 {
-    g_autoptr(GStrvBuilder) unused = g_strv_builder_new();
+    json_t *unused = json_array();
     check_table(t, t->params, unused);
     check_table(t, t->files, unused);
-    g_strfreev(t->unused);
-    t->unused = g_strv_builder_end(unused);
+    ht_channel_send(HT_RECORD_UNUSED, json_pack("{so}", "options", unused));
+}
+
+void ht_given_forget_lent(ht_case *t)
+{
+    for (unsigned i = 0; i < t->files->len; i++) {
+        ht_given *file = t->files->pdata[i];
+        if (file->lent)
+            g_clear_pointer(&file->array, ht_array_free);
+        file->lent = false;
+    }
 }

@@ -53,6 +53,7 @@ static void restart_round(ht_case *t, uint64_t seed)
     g_ptr_array_unref(round->sizes);
     g_free(round->program_file);
     g_free(round->build_options);
+    ht_given_forget_lent(t);
     begin_round(t, seed);
 }
 
@@ -128,6 +129,7 @@ static int case_process(const ht_options *options)
     t->params = g_ptr_array_new();
     t->files = g_ptr_array_new();
     t->keys = g_ptr_array_new();
+    t->programs = g_hash_table_new(g_str_hash, g_str_equal);
     t->members = json_object();
     t->preparations = 1;
     t->foreground = order.foreground;

@@ -18,6 +18,7 @@ void ht_use_program(ht_case *t, const char *file)
 void ht_case_take_program(ht_case *t, ht_program *program)
 {
     t->round.program = program;
+    g_hash_table_add(t->programs, (char *)ht_program_name(program));
 }
 
 void ht_build_options(ht_case *t, const char *format, ...)
@@ -63,6 +64,7 @@ const ht_program *ht_program_for(ht_case *t, const char *file, const char *kerne
         ht_program_free(program);
     else
         *same = program;
+    g_hash_table_add(t->programs, (char *)ht_program_name(*same));
     return *found = *same;
 }
 

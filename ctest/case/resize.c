@@ -3,6 +3,7 @@
  * with the same value is guessed to be their source, and the next run of the body proves the guess or not.
  */
 #include "ctest/case/state.h"
+#include "util/array.h"
 
 #include <inttypes.h>
 
@@ -16,6 +17,7 @@ typedef struct guess {
 } guess;
 
 static GSList *guesses;
+static guess *on_trial; /* the latest, until the body asks for its array again */
 
 const char *ht_resized_value(const char *key)
 {
@@ -25,17 +27,6 @@ const char *ht_resized_value(const char *key)
             return g->value;
     }
     return NULL;
-}
-
-/* Returns whether a standing guess about this extent had to be given up. */
-static bool disprove(const char *array, int axis)
-{
-    for (const GSList *link = guesses; link; link = link->next) {
-        guess *g = link->data;
-        if (!g->disproved && g->axis == axis && g_str_equal(g->array, array))
-            return g->disproved = true;
-    }
-    return false;
 }
 
 static bool was_tried(const char *array, int axis, const char *key)
@@ -57,7 +48,7 @@ static bool make_guess(ht_case *t, const char *array, int axis, const char *aske
             continue;
         guess *g = g_new(guess, 1);
         *g = (guess){g_strdup(array), axis, g_steal_pointer(&key), g_strdup(found), false};
-        guesses = g_slist_prepend(guesses, g);
+        guesses = g_slist_prepend(guesses, on_trial = g);
         return true;
     }
     return false;
@@ -67,7 +58,7 @@ static bool guess_whole_shape(ht_case *t, const char *array, ht_shape asked, ht_
 {
     g_autofree char *old = ht_shape_format(asked), *fresh = ht_shape_format(found);
     g_autofree char *bracketed = g_strdup_printf("[%s]", old);
-    return disprove(array, WHOLE_SHAPE) || make_guess(t, array, WHOLE_SHAPE, bracketed, fresh);
+    return make_guess(t, array, WHOLE_SHAPE, bracketed, fresh);
 }
 
 static bool guess_first_extent(ht_case *t, const char *array, ht_shape asked, ht_shape found)
@@ -79,11 +70,26 @@ static bool guess_first_extent(ht_case *t, const char *array, ht_shape asked, ht
         axis++;
     g_autofree char *old = g_strdup_printf("%" PRIu64, asked.extent[axis]);
     g_autofree char *fresh = g_strdup_printf("%" PRIu64, found.extent[axis]);
-    return disprove(array, axis) || make_guess(t, array, axis, old, fresh);
+    return make_guess(t, array, axis, old, fresh);
+}
+
+/* A guess is wrong if it leaves its own extent as it was, or spoils an earlier array, which had fitted. */
+static bool fails_trial(const char *array, ht_shape asked, ht_shape found)
+{
+    guess *g = on_trial;
+    bool is_own = g_str_equal(g->array, array);
+    g->disproved = is_own && g->axis != WHOLE_SHAPE ? asked.extent[g->axis] != found.extent[g->axis]
+                                                    : !ht_shape_equal(asked, found);
+    if (is_own || g->disproved)
+        on_trial = NULL;
+    return g->disproved;
 }
 
 void ht_resize(ht_case *t, const char *name, ht_shape asked, ht_shape found)
 {
-    if (guess_whole_shape(t, name, asked, found) || guess_first_extent(t, name, asked, found))
+    if (on_trial && fails_trial(name, asked, found))
+        longjmp(t->restart, 1);
+    if (!ht_shape_equal(asked, found) &&
+        (guess_whole_shape(t, name, asked, found) || guess_first_extent(t, name, asked, found)))
         longjmp(t->restart, 1);
 }

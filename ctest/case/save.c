@@ -23,31 +23,20 @@ static const char *path_for(const ht_case *t, const char *name, const char *endi
     return path;
 }
 
-static bool is_safe_value(const char *value)
-{
-    return !strpbrk(value, "\r\n");
-}
-
-static bool append_case(const ht_case *t, GString *text, ht_error *error)
-{
-    const ht_entry *entry = t->job.entry->folder ? t->job.entry->folder->entry : t->job.entry;
-    g_autofree char *file = entry->path ? g_canonicalize_filename(entry->path, NULL) : NULL;
-    g_autofree char *name =
-        g_strconcat(file ? file : "", file ? ":" : "", entry->base ? entry->base : entry->name, NULL);
-    g_string_append_printf(text, "case=%s\n", name);
-    return is_safe_value(name) ||
-           ht_error_set(error, HT_ERROR_SYSTEM, "a case folder cannot name a case with a line break in it");
-}
-
 static bool save_params(const ht_case *t, ht_error *error)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (!append_case(t, text, error))
+    g_autofree char *name = ht_save_sources(t, error);
+    if (!name)
         return false;
+    if (strpbrk(name, "\r\n"))
+        return ht_error_set(error, HT_ERROR_SYSTEM,
+                            "a case folder cannot name a case with a line break in it");
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "case=%s\n", name);
     for (unsigned i = 0; i < t->params->len; i++) {
         const ht_given *param = t->params->pdata[i];
         const char *resized = ht_resized_value(param->key);
-        if (param->used && g_ascii_strcasecmp(param->key, HT_SEED_KEY) != 0)
+        if (param->used && !(t->seed_used && g_ascii_strcasecmp(param->key, HT_SEED_KEY) == 0))
             g_string_append_printf(text, "%s=%s\n", param->key, resized ? resized : param->value);
     }
     if (t->seed_used)
@@ -84,9 +73,9 @@ static bool save_inputs(ht_case *t, ht_error *error)
         ht_slot *slot = t->round.slots->pdata[i];
         if (!ht_slot_is_input(slot) || slot->saved)
             continue;
-        if (!ht_npy_save(path_for(t, slot->name, ".npy"), slot->array, error))
+        if (!ht_npy_save(path_for(t, slot->name, ".npy"), slot->initial, error))
             return false;
-        slot->saved = slot->filled;
+        slot->saved = true;
     }
     return save_params(t, error);
 }
@@ -109,7 +98,10 @@ static bool save_results(const ht_case *t, const ht_slot *slot, ht_error *error)
     /* A body that ended early may not have filled its expected values in. */
     if (expected && t->round.ended && !ht_npy_save(path_for(t, slot->name, ending), expected, error))
         return false;
-    if (!actual || slot->role == HT_ROLE_INPUT)
+    if (slot->role == HT_ROLE_INPUT)
+        return memcmp(slot->initial->data, slot->array->data, slot->array->bytes) == 0 ||
+               ht_npy_save(path_for(t, slot->name, ".actual.npy"), slot->array, error);
+    if (!actual)
         return true;
     if (!ht_npy_save(path_for(t, slot->name, ".actual.npy"), actual, error))
         return false;

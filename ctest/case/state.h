@@ -20,6 +20,7 @@ typedef struct ht_given {
     ht_origin origin;
     bool used;
     ht_array *array; /* a file's contents, once read */
+    bool lent;       /* the body holds them, and may change them */
 } ht_given;
 
 typedef enum ht_role { HT_ROLE_INPUT, HT_ROLE_INOUT, HT_ROLE_OUTPUT, HT_ROLE_TEMPORARY } ht_role;
@@ -28,12 +29,13 @@ typedef enum ht_role { HT_ROLE_INPUT, HT_ROLE_INOUT, HT_ROLE_OUTPUT, HT_ROLE_TEM
 typedef struct ht_slot {
     char *name;
     ht_role role;
-    ht_array *array; /* what the case holds */
-    uint64_t seed;   /* of its data, or its poison, and its guard zones */
+    ht_array *array;   /* what the case holds */
+    ht_array *initial; /* for --save: an input before the case could change it, as a replay will again */
+    uint64_t seed;     /* of its data, or its poison, and its guard zones */
     ht_device_buffer *buffer;
     uint8_t *image;   /* of a small buffer, guard zones included, as last read; otherwise NULL */
     bool filled;      /* the buffer has its first contents */
-    bool saved;       /* --save has written its input */
+    bool saved;       /* --save has written `initial` */
     ht_array *actual; /* as last read back, or NULL. For an output it is `array` itself */
     bool current;     /* nothing has run since then */
     bool inspected;   /* by ht_actual */
@@ -72,6 +74,7 @@ struct ht_case {
     double deadline;           /* on ht_now's clock */
     GPtrArray *params, *files; /* of ht_given, each key once */
     GPtrArray *keys;           /* that the body has asked for */
+    GHashTable *programs;      /* the names of those that it has used */
     unsigned preparations;     /* in progress: at 0, what happens is the case's own work */
     bool seed_used, launched;
     bool foreground; /* no parent reads its verdict */
@@ -80,7 +83,6 @@ struct ht_case {
     ht_device *device;
     const char *origin; /* or NULL */
     json_t *members;
-    char **unused; /* set when the body has ended */
 };
 
 /* given.c */
@@ -88,8 +90,11 @@ void ht_given_load(ht_case *t);
 void ht_given_set(GPtrArray *table, const char *pair, ht_origin origin);
 ht_given *ht_given_find(const GPtrArray *table, const char *key);
 
-/* Sets `unused`, and ends the case if one of them must be used. */
+/* Reports what the body never read, and ends the case if one of them must be used. */
 void ht_given_check(ht_case *t);
+
+/* Before the body starts again: the files that it may have changed are to be read anew. */
+void ht_given_forget_lent(ht_case *t);
 
 /* params.c */
 bool ht_shape_parse(const char *text, ht_shape *shape);
@@ -98,7 +103,10 @@ char *ht_shape_format(ht_shape shape); /* "3x64x48" */
 /* resize.c: the value that an input's file forces on a parameter, or NULL. */
 const char *ht_resized_value(const char *key);
 
-/* Changes a parameter so that `asked` may become `found`, and starts the body again. Returns if none can. */
+/*
+ * Changes a parameter so that `asked` may become `found`, and starts the body again. Returns if they are
+ * equal, or if no parameter can make them so.
+ */
 void ht_resize(ht_case *t, const char *name, ht_shape asked, ht_shape found);
 
 /* arrays.c */
@@ -136,6 +144,10 @@ void ht_verify(ht_case *t);
 /* save.c. The first is for a process that may not live to call the second; it may do nothing. */
 bool ht_save_inputs(ht_case *t, ht_error *error);
 bool ht_save(ht_case *t, ht_error *error);
+
+/* save_sources.c: copies the user's files that the case needs into the folder, and gives `case=` its value.
+ */
+char *ht_save_sources(const ht_case *t, ht_error *error);
 
 /* verdict.c */
 _Noreturn void ht_end(ht_case *t, ht_status status, ht_cause cause, const char *message);

@@ -23,8 +23,7 @@ static void add_in_range(GArray *sizes, const uint64_t *from, size_t count, uint
     }
 }
 
-/* Each range walks its own shuffle of the sizes, so that rounds differ and combinations depend on the seed.
- */
+/* Each range walks its own shuffle of the sizes, so rounds differ and combinations depend on the seed. */
 static uint64_t draw_size(uint64_t low, uint64_t high, uint64_t seed, unsigned round)
 {
     if (round == 0 || high <= low)
@@ -69,8 +68,7 @@ char *ht_sweep_draw(const char *settings, uint64_t seed, unsigned round)
         unsigned count = g_strv_length(choices);
         if (count == 0)
             continue;
-        /* Every `count` rounds take each choice once, from a start that varies so that two keys drift apart.
-         */
+        /* Every `count` rounds take each choice once, from a varying start so that two keys drift apart. */
         uint64_t own_seed = ht_random(seed, i);
         uint64_t start = ht_random(own_seed, 1 + round / count) % count;
         draw_ranges(out, choices[(start + round) % count], own_seed, round);

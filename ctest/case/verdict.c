@@ -41,26 +41,14 @@ void ht_case_set_origin(ht_case *t, const char *origin)
 
 static json_t *describe_verdict(const ht_case *t, ht_status status, ht_cause cause, const char *message)
 {
-    json_t *verdict =
-        json_pack("{ss si so sb sO}", "status", ht_status_name(status), "cause", cause, "message",
-                  ht_json_text(message), "launched", t->launched, "members", t->members);
-    if (t->unused) {
-        json_t *unused = json_array();
-        for (char **name = t->unused; *name; name++)
-            json_array_append_new(unused, ht_json_text(*name));
-        json_object_set_new(verdict, "unused", unused);
-    }
-    return verdict;
+    return json_pack("{ss si so sb sO}", "status", ht_status_name(status), "cause", cause, "message",
+                     ht_json_text(message), "launched", t->launched, "members", t->members);
 }
 
 static int print_verdict(ht_status status, ht_cause cause, const char *message)
 {
-    g_auto(GStrv) lines = g_strsplit(message, "\n", 0);
     puts(ht_status_name(status));
-    for (char **line = lines; *line; line++) {
-        g_autofree char *safe = ht_printable(*line);
-        printf("    %s\n", safe);
-    }
+    ht_print_lines(stdout, "    ", message);
     fflush(stdout);
     if (ht_status_is_bad(status))
         return cause == HT_CAUSE_INPUT ? HT_EXIT_USAGE : HT_EXIT_FAILED;
@@ -100,7 +88,7 @@ void ht_invalid(ht_case *t, const char *format, ...)
 
 void ht_case_stop(ht_case *t, const ht_error *error)
 {
-    char *message = g_strdup_printf(*error->hint ? "%s (%s)" : "%s%s", error->message, error->hint);
+    char *message = ht_error_text(error);
     switch (error->kind) {
     case HT_ERROR_INPUT:
         ht_end(t, HT_FAIL, HT_CAUSE_INPUT, message);

@@ -43,12 +43,25 @@ char *ht_printable(const char *text)
     return g_string_free(safe, FALSE);
 }
 
+void ht_print_lines(FILE *stream, const char *start, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
+    for (char **line = lines; *line && (**line || line[1]); line++) {
+        g_autofree char *safe = ht_printable(*line);
+        fprintf(stream, "%s%s\n", start, safe);
+    }
+}
+
+char *ht_error_text(const ht_error *error)
+{
+    return *error->hint ? g_strdup_printf("%s (%s)", error->message, error->hint) : g_strdup(error->message);
+}
+
 int ht_complain(const ht_error *error)
 {
-    g_autofree char *message = ht_printable(error->message);
-    g_autofree char *hint = ht_printable(error->hint);
+    g_autofree char *text = ht_error_text(error), *safe = ht_printable(text);
     fflush(stdout);
-    fprintf(stderr, *hint ? "hsatest: %s (%s)\n" : "hsatest: %s%s\n", message, hint);
+    fprintf(stderr, "hsatest: %s\n", safe);
     return error->kind == HT_ERROR_INPUT ? HT_EXIT_USAGE : HT_EXIT_FAILED;
 }
 

@@ -5,6 +5,7 @@
 #include <glib.h>
 #include <hsatest/error.h>
 #include <stdint.h>
+#include <stdio.h>
 
 enum { HT_EXIT_PASSED = 0, HT_EXIT_FAILED = 1, HT_EXIT_USAGE = 2, HT_EXIT_SKIPPED = 77 };
 
@@ -62,7 +63,10 @@ void ht_command_register(const ht_command *command);
 /* Runs the command that `argv` starts with, and returns its exit status. */
 int ht_command_run(char **argv);
 
-/* Prints "hsatest: MESSAGE (HINT)" as one line on stderr. Returns 2 for HT_ERROR_INPUT, and otherwise 1. */
+/* "MESSAGE (HINT)". Free it with g_free. */
+char *ht_error_text(const ht_error *error);
+
+/* Prints "hsatest: " and that text as one line on stderr. Returns 2 for HT_ERROR_INPUT, and otherwise 1. */
 int ht_complain(const ht_error *error);
 
 /* Prints such a line and returns 2. */
@@ -70,5 +74,8 @@ int ht_usage_error(const char *format, ...) HT_PRINTF(1);
 
 /* A copy that is safe on a terminal: control characters and invalid UTF-8 become \xNN. Free with g_free. */
 char *ht_printable(const char *text);
+
+/* Prints each line of `text`, which may be NULL, in that form and after `start`. */
+void ht_print_lines(FILE *stream, const char *start, const char *text);
 
 #endif

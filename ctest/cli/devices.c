@@ -31,8 +31,7 @@ static void print_device(const char *name, const ht_device_info *info)
 
 static void print_problem(const char *name, const ht_error *problem)
 {
-    g_autofree char *text = g_strdup_printf(*problem->hint ? "unavailable: %s (%s)" : "unavailable: %s%s",
-                                            problem->message, problem->hint);
+    g_autofree char *cause = ht_error_text(problem), *text = g_strconcat("unavailable: ", cause, NULL);
     print_row(name, text);
 }
 

@@ -99,8 +99,7 @@ static int emulate(const ht_options *options)
         ht_report_clear(&report);
         return status;
     }
-    /* With nothing to collect, the program takes this process over, so signals and debuggers work as usual.
-     */
+    /* With nothing to collect, the program takes this process over, which suits signals and debuggers. */
     g_auto(GStrv) environment = ht_child_environment(&emulation, &error);
     return environment ? ht_execute(options->arguments, environment) : ht_complain(&error);
 }

@@ -1,6 +1,5 @@
 /* hsatest inspect and hsatest compile: show a code object, or write one. Both take source too. */
 #include "ctest/cli/command.h"
-#include "ctest/cli/compiler_log.h"
 #include "ctest/kernels/program.h"
 #include "util/emulator_protocol.h"
 #include "util/file.h"
@@ -17,7 +16,7 @@ static GBytes *code_of(const char *path, ht_error *error)
     GBytes *code =
         program ? ht_program_code(program, gpu ? gpu : HT_EMU_DEFAULT_TARGET, build_options, &log, error)
                 : NULL;
-    ht_show_compiler_log(log);
+    ht_print_lines(stderr, "", log);
     return code;
 }
 

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-static gboolean faults, describe, benchmarks;
+static gboolean faults, describe, benchmarks, harmless;
 
 static int list_faults(void)
 {
@@ -23,6 +23,8 @@ static int list(const ht_options *options)
         return ht_complain(&error);
     for (unsigned i = 0; i < entries->len; i++) {
         const ht_entry *entry = entries->pdata[i];
+        if (harmless && entry->disruptive && !entry->asked_for)
+            continue;
         g_autofree char *label = ht_printable(entry->label), *description = ht_printable(entry->description);
         printf(describe ? "%s\t%s\n" : "%s\n", label, description);
     }
@@ -32,6 +34,8 @@ static int list(const ht_options *options)
 static const GOptionEntry entries[] = {
     {"describe", 0, 0, G_OPTION_ARG_NONE, &describe, "Add a tab and each case's description", NULL},
     {"benchmarks", 0, 0, G_OPTION_ARG_NONE, &benchmarks, "Include the cases that only 'bench' runs", NULL},
+    {"harmless", 0, 0, G_OPTION_ARG_NONE, &harmless, "Leave out unnamed cases that fault a GPU on purpose",
+     NULL},
     {"faults", 0, 0, G_OPTION_ARG_NONE, &faults, "Describe the faults of --inject instead", NULL},
     {0},
 };

@@ -36,13 +36,15 @@ static const char reserved_names[] =
     "^(_.*|[A-Z][A-Z0-9_]*|.*_t|(get|as|convert|cl|atom|atomic|native|half|vload|vstore)_.*|"
     "(u?(char|short|int|long)|half|float|double|vload|vstore)[0-9]*|"
     "auto|bool|break|case|const|constant|continue|default|do|else|enum|extern|false|for|generic|global|goto|"
-    "if|"
-    "inline|kernel|linux|local|main|pipe|private|read_only|read_write|register|restrict|return|signed|sizeof|"
+    "if|inline|kernel|linux|local|main|pipe|private|read_only|read_write|register|restrict|return|signed|"
+    "sizeof|"
     "static|struct|switch|true|typedef|union|unix|unsigned|vec_step|void|volatile|while|write_only|"
     "a?(sin|cos|tan)(h|pi)?|atan2|sincos|exp(2|10|m1)?|log(2|10|1p|b)?|pow[nr]?|r?sqrt|cbrt|erfc?|hypot|"
     "f?(abs|min|max)|fma|mad|fmod|ceil|floor|fract|round|rint|trunc|nan|clamp|mix|(smooth)?step|sign|degrees|"
     "radians|dot|cross|length|distance|normalize|rotate|clz|ctz|popcount|upsample|(add|sub|mad)_sat|r?hadd|"
-    "(mul|mad)(24|_hi)|abs_diff|any|all|(bit)?select|shuffle2?|barrier|mem_fence|prefetch|printf)$";
+    "(mul|mad)(24|_hi)|abs_diff|any|all|(bit)?select|shuffle2?|barrier|mem_fence|prefetch|printf|"
+    "is(nan|inf|finite|normal)|signbit|copysign|[lt]gamma|(fr|ld)exp|modf|fdim|rem(ainder|quo)|nextafter|asm|"
+    "typeof)$";
 
 static char *identifier_for(const char *name)
 {

@@ -149,8 +149,7 @@ static void free_buffer(ht_device_buffer *handle)
     g_free(buffer);
 }
 
-/* A kernel gets a sub-buffer, which drivers place inside its parent, so an overrun reaches the guard zones.
- */
+/* A kernel gets a sub-buffer, which drivers place inside its parent, so an overrun reaches a guard zone. */
 static ht_device_buffer *allocate(ht_device *base, const char *name, uint64_t size, uint64_t guard,
                                   ht_error *error)
 {

@@ -17,7 +17,8 @@
 #define HT_RECORD_ROUND "round"             /* "message": the settings that a sweep drew */
 #define HT_RECORD_EXPECTATION "expectation" /* "message": why it should fail */
 #define HT_RECORD_LOG "log"                 /* "message": all that a failed compiler printed */
-#define HT_RECORD_VERDICT "verdict" /* "status", "cause", "message", "launched", "members", "unused" */
+#define HT_RECORD_UNUSED "unused"   /* "options": each "--set KEY" and "--input NAME" that the body left */
+#define HT_RECORD_VERDICT "verdict" /* "status", "cause", "message", "launched", "members" */
 #define HT_RECORD_INPUTS_SAVED "inputs-saved" /* the folder can replay the case already */
 #define HT_RECORD_SAVED "saved"               /* "message": empty, or why the folder could not be written */
 #define HT_RECORD_DEVICES "devices"           /* "devices", or else "message" and "hint" */

@@ -3,6 +3,7 @@
 #include "ctest/runner/channel.h"
 #include "ctest/runner/environment.h"
 #include "ctest/runner/outcome.h"
+#include "ctest/runner/replay.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -115,7 +116,7 @@ static void deliver(pool *p, const ht_job *job, ht_result *result)
 {
     result->seed = job->seed;
     if (result->status != HT_SKIP)
-        result->replay = ht_replay_command(job->bench ? "bench" : "run", job);
+        ht_set_replay(result, job->bench ? "bench" : "run", job);
     p->stopped |= !p->schedule->finished(job, result, p->schedule->context);
 }
 

@@ -3,6 +3,7 @@
 #define CTEST_RUNNER_JOB_H
 
 #include "ctest/report/result.h"
+#include "ctest/runner/process.h"
 #include "ctest/sources/source.h"
 
 /* One case on one device. A job owns nothing. */
@@ -46,11 +47,5 @@ ht_result *ht_job_run(const ht_job *job);
 
 /* For debuggers: this process becomes the job's, and prints its own verdict. Returns only if it cannot. */
 bool ht_job_become(const ht_job *job, ht_error *error);
-
-/* The SIGINT, SIGTERM or SIGHUP that arrived since the first child process started, or 0. */
-int ht_interruption(void);
-
-/* Monotonic seconds. */
-double ht_now(void);
 
 #endif

@@ -31,7 +31,11 @@ static void read_verdict(const json_t *verdict, ht_result *result)
                   ht_member_text(verdict, "message"));
     result->launched = json_is_true(json_object_get(verdict, "launched"));
     json_object_update(result->members, json_object_get(verdict, "members"));
-    const json_t *unused = json_object_get(verdict, "unused");
+}
+
+static void read_unused(const json_t *records, ht_result *result)
+{
+    const json_t *unused = json_object_get(ht_records_find(records, HT_RECORD_UNUSED), "options");
     if (!json_is_array(unused))
         return;
     result->unused = g_new0(char *, json_array_size(unused) + 1);
@@ -141,6 +145,7 @@ void ht_outcome_read(const ht_job *job, const ht_process *process, ht_result *re
         g_autofree char *deadline = g_strdup_printf("%g s, which --timeout changes", ht_job_timeout(job));
         add_line(result, "the case's deadline is ", deadline);
     }
+    read_unused(records, result);
     const char *round = last_message(records, HT_RECORD_ROUND);
     if (round && ht_status_is_bad(result->status))
         add_line(result, "in the round with ", round);

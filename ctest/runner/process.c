@@ -1,7 +1,5 @@
 #include "ctest/runner/process.h"
 
-#include "ctest/runner/job.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>

@@ -32,6 +32,12 @@ json_t *ht_process_records(const ht_process *process, unsigned stream);
 /* How one that did not time out ended: "was killed by SIGSEGV (Segmentation fault)". Free with g_free. */
 char *ht_process_ending(const ht_process *process);
 
+/* Monotonic seconds, on a clock that all processes share. */
+double ht_now(void);
+
+/* The SIGINT, SIGTERM, SIGHUP or SIGPIPE that arrived since the first child process started, or 0. */
+int ht_interruption(void);
+
 /* If there was an interruption, ends this process by that signal, as a shell expects. */
 void ht_honour_interruption(void);
 

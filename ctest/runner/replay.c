@@ -1,6 +1,6 @@
-/* The command that replays a result. */
+#include "ctest/runner/replay.h"
+
 #include "ctest/cli/command.h"
-#include "ctest/runner/outcome.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -26,10 +26,22 @@ static void add(GString *command, const char *option, const char *value)
     g_string_append_printf(command, "%s%s", option, word);
 }
 
-static void add_each(GString *command, const char *option, const char *const *values)
+static bool is_unused(const ht_result *result, const char *option, const char *pair)
 {
-    for (; values && *values; values++)
-        add(command, option, *values);
+    g_autofree char *key = g_strstrip(g_strndup(pair, strcspn(pair, "=")));
+    g_autofree char *name = g_strconcat(option, key, NULL);
+    for (char **unused = result->unused; unused && *unused; unused++)
+        if (g_ascii_strcasecmp(*unused, name) == 0)
+            return true;
+    return false;
+}
+
+/* What was meant for other cases of the run would be bad input when this one runs alone. */
+static void add_used(GString *command, const ht_result *result, const char *option, const char *const *pairs)
+{
+    for (; pairs && *pairs; pairs++)
+        if (!is_unused(result, option, *pairs))
+            add(g_string_append_c(command, ' '), option, *pairs);
 }
 
 static char *what_selects(const ht_entry *entry)
@@ -41,7 +53,7 @@ static char *what_selects(const ht_entry *entry)
     return g_strconcat(start, entry->path, entry->folder ? NULL : ":", entry->name, NULL);
 }
 
-char *ht_replay_command(const char *subcommand, const ht_job *job)
+void ht_set_replay(ht_result *result, const char *subcommand, const ht_job *job)
 {
     GString *command = g_string_new(NULL);
     g_autofree char *what = what_selects(job->entry);
@@ -52,8 +64,8 @@ char *ht_replay_command(const char *subcommand, const ht_job *job)
         g_string_append(command, " --exact");
     add(command, " --device ", job->device->name);
     g_string_append_printf(command, " --seed %" PRIu64, job->seed);
-    add_each(command, " --set ", job->settings);
-    add_each(command, " --input ", job->inputs);
+    add_used(command, result, "--set ", job->settings);
+    add_used(command, result, "--input ", job->inputs);
     if (job->timeout)
         g_string_append_printf(command, " --timeout %g", job->timeout);
     if (job->inject)
@@ -62,5 +74,6 @@ char *ht_replay_command(const char *subcommand, const ht_job *job)
         add(command, " --check=", job->check);
     if (job->shuffle)
         g_string_append(command, " --shuffle");
-    return g_string_free(command, FALSE);
+    g_free(result->replay);
+    result->replay = g_string_free(command, FALSE);
 }

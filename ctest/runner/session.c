@@ -71,11 +71,10 @@ static bool prepare(ht_session *session, ht_error *error)
 
 static void record_missing(ht_session *session, const ht_device_ref *device)
 {
-    const ht_error *problem = &device->problem;
+    g_autofree char *problem = ht_error_text(&device->problem);
     ht_result *result = ht_result_new("device", device);
     result->seed = session->report.seed;
-    ht_result_set(result, HT_FAIL, HT_CAUSE_MISSING, *problem->hint ? "%s (%s)" : "%s%s", problem->message,
-                  problem->hint);
+    ht_result_set(result, HT_FAIL, HT_CAUSE_MISSING, "%s", problem);
     ht_session_record(session, result);
     ht_session_show(session, result);
 }

@@ -30,11 +30,8 @@ int ht_execute(const char *const *argv, char **environment)
 
 static void show(const json_t *record)
 {
-    g_auto(GStrv) lines = g_strsplit(ht_member_text(record, "message"), "\n", 0);
-    for (char **line = lines; *line; line++) {
-        g_autofree char *safe = ht_printable(*line);
-        fprintf(stderr, "%s%s\n", line == lines ? "hsatest emulator: " : "", safe);
-    }
+    g_autofree char *text = g_strconcat("hsatest emulator: ", ht_member_text(record, "message"), NULL);
+    ht_print_lines(stderr, "", text);
 }
 
 static void read_news(watcher *w)

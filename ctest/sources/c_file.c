@@ -1,5 +1,5 @@
 /* Users' C files: compiled into a library through the cache, and loaded. */
-#include "ctest/cli/compiler_log.h"
+#include "ctest/cli/command.h"
 #include "ctest/kernels/compiler.h"
 #include "ctest/kernels/source.h"
 #include "ctest/runner/environment.h"
@@ -38,8 +38,7 @@ static char *find_compiler(ht_error *error)
     return path;
 }
 
-/* Our headers are found from our library, so that a tree can be moved. A build tree has them in ../include.
- */
+/* Our headers are found from our library, so a tree can be moved. A build tree has them in ../include. */
 static char *find_headers(ht_error *error)
 {
     static const char *const places[] = {"../include", HSATEST_INCLUDE_FROM_LIB};
@@ -90,7 +89,7 @@ static GBytes *compile(const char *path, ht_error *error)
     ht_compiler_job job = {(const char *const *)command, .identity = HSATEST_VERSION,
                            .inputs = HT_INPUTS_INCLUDED};
     GBytes *library = ht_compiler_run(&job, &log, error);
-    ht_show_compiler_log(log);
+    ht_print_lines(stderr, "", log);
     return library;
 }
 

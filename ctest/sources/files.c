@@ -131,18 +131,6 @@ bool ht_path_load(const char *path, const char *only, GPtrArray *entries, ht_err
     return walk_directory(&(walk){entries, visited, 0}, path, "", error);
 }
 
-char *ht_split_what(const char *what, const char **name)
-{
-    for (const char *colon = what; (colon = strchr(colon, ':')); colon++) {
-        g_autofree char *path = g_strndup(what, colon - what);
-        if (g_file_test(path, G_FILE_TEST_EXISTS)) {
-            *name = colon + 1;
-            return g_steal_pointer(&path);
-        }
-    }
-    return NULL;
-}
-
 static ht_entry *find_name(const GPtrArray *entries, const char *path, const char *name, ht_error *error)
 {
     for (unsigned i = 0; i < entries->len; i++)

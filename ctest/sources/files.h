@@ -10,7 +10,4 @@ GPtrArray *ht_builtin_entries(ht_error *error);
 /* Appends the cases of a file, a case folder, or a directory of such. `only` is as for a source's `load`. */
 bool ht_path_load(const char *path, const char *only, GPtrArray *entries, ht_error *error);
 
-/* For PATH:NAME where the path exists, returns a copy of the path and points `name` into `what`. */
-char *ht_split_what(const char *what, const char **name);
-
 #endif

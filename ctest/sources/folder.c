@@ -3,6 +3,8 @@
 #include "ctest/sources/files.h"
 #include "util/file.h"
 
+#include <stdlib.h>
+
 /* Sets `setting` to NULL for a blank line or a comment. */
 static bool parse_line(char *line, GHashTable *keys, char **setting, ht_error *error)
 {
@@ -58,32 +60,50 @@ static char *take_case(char **settings)
     return NULL;
 }
 
-/* A built-in case, or PATH:NAME with a path that may be relative to the folder. */
-static const ht_entry *find_named_case(const char *folder, const char *name, ht_error *error)
+char *ht_real_place(const char *path)
 {
-    if (!strchr(name, ':')) {
-        g_autofree char *lower = g_ascii_strdown(name, -1);
-        const ht_entry *entry = ht_entry_find(NULL, lower, NULL);
-        return entry ? entry : ht_entry_find(NULL, name, error);
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    g_autofree char *real = realpath(folder, NULL);
+    return real ? g_build_filename(real, name, NULL) : g_canonicalize_filename(path, NULL);
+}
+
+/* The file of PATH:NAME, or else the copy that --save left in the folder. Either part may hold colons. */
+static char *find_file(const char *folder, const char *what, const char **name, bool *is_copy)
+{
+    for (const char *colon = what; (colon = strchr(colon, ':')); colon++) {
+        g_autofree char *path = g_strndup(what, colon - what);
+        g_autofree char *original = g_build_filename(g_path_is_absolute(path) ? "/" : folder, path, NULL);
+        g_autofree char *copy = g_build_filename(folder, HT_SOURCES_FOLDER, basename(path), NULL);
+        *name = colon + 1;
+        *is_copy = !g_file_test(original, G_FILE_TEST_IS_REGULAR);
+        if (!*is_copy || g_file_test(copy, G_FILE_TEST_IS_REGULAR))
+            return ht_real_place(*is_copy ? copy : original);
     }
-    g_autofree char *whole = g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
-    const char *inner;
-    g_autofree char *file = ht_split_what(whole, &inner);
-    if (file && g_file_test(file, G_FILE_TEST_IS_REGULAR))
-        return ht_entry_find(file, inner, error);
-    ht_error_set(error, HT_ERROR_INPUT, "the file of case '%s' does not exist", name);
     return NULL;
 }
 
-static ht_entry *make_entry(const char *path, const ht_entry *named, char **settings)
+static const ht_entry *find_named_case(const char *folder, const char *what, bool *is_copy, ht_error *error)
 {
-    ht_folder *folder = g_new(ht_folder, 1);
-    *folder = (ht_folder){named, settings};
+    if (!strchr(what, ':')) {
+        g_autofree char *lower = g_ascii_strdown(what, -1);
+        const ht_entry *entry = ht_entry_find(NULL, lower, NULL);
+        return entry ? entry : ht_entry_find(NULL, what, error);
+    }
+    const char *name;
+    g_autofree char *file = find_file(folder, what, &name, is_copy);
+    if (file)
+        return ht_entry_find(file, name, error);
+    ht_error_set(error, HT_ERROR_INPUT, "the file of case '%s' does not exist", what);
+    return NULL;
+}
+
+static ht_entry *make_entry(const char *path, ht_folder folder)
+{
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     ht_entry *entry = ht_entry_new("", "", NULL);
-    *entry = *named;
+    *entry = *folder.entry;
     entry->name = entry->label = g_path_get_basename(absolute);
-    entry->folder = folder;
+    entry->folder = g_memdup2(&folder, sizeof folder);
     entry->library = NULL;
     entry->has_variants = false;
     return entry;
@@ -97,9 +117,10 @@ ht_entry *ht_folder_load(const char *path, ht_error *error)
     if (!settings)
         return NULL;
     g_autofree char *line = take_case(settings);
-    const ht_entry *named = line ? find_named_case(path, strchr(line, '=') + 1, error) : NULL;
+    bool is_copy = false;
+    const ht_entry *named = line ? find_named_case(path, strchr(line, '=') + 1, &is_copy, error) : NULL;
     if (named)
-        return make_entry(path, named, g_steal_pointer(&settings));
+        return make_entry(path, (ht_folder){named, g_steal_pointer(&settings), is_copy});
     if (line)
         ht_error_prefix(error, "%s", file);
     else

@@ -18,6 +18,19 @@ static char *identity_of(const ht_entry *entry)
     return identity;
 }
 
+/* Reports tell results apart by label. Of two cases with one name, a built-in one or the first keeps it. */
+static void label_apart(selector *state, ht_entry *entry)
+{
+    ht_entry *rival = g_hash_table_lookup(state->labels, entry->label);
+    ht_entry *keeper = rival && entry->path ? rival : entry, *other = keeper == entry ? rival : entry;
+    g_hash_table_insert(state->labels, (char *)keeper->label, keeper);
+    if (!other)
+        return;
+    other->label = other->folder ? g_strconcat(strchr(other->path, '/') ? "" : "./", other->path, NULL)
+                                 : g_strconcat(other->path, ":", other->name, NULL);
+    g_hash_table_insert(state->labels, (char *)other->label, other);
+}
+
 static void choose(selector *state, ht_entry *entry, bool asked_for)
 {
     char *identity = identity_of(entry);
@@ -27,10 +40,7 @@ static void choose(selector *state, ht_entry *entry, bool asked_for)
     entry->asked_for |= asked_for;
     if (earlier)
         return;
-    /* Reports tell results apart by label, and two files may use one name. */
-    if (entry->path && g_hash_table_contains(state->labels, entry->label))
-        entry->label = entry->folder ? entry->path : g_strconcat(entry->path, ":", entry->name, NULL);
-    g_hash_table_add(state->labels, (char *)entry->label);
+    label_apart(state, entry);
     g_ptr_array_add(state->chosen, entry);
 }
 
@@ -99,6 +109,19 @@ static bool choose_in_path(selector *state, const char *path, const char *patter
     return g_file_test(path, G_FILE_TEST_IS_DIR) && ht_error_hint(error, "a case folder has a params.txt");
 }
 
+/* For PATH:NAME where the path exists, returns a copy of the path and points `name` into `what`. */
+static char *split_what(const char *what, const char **name)
+{
+    for (const char *colon = what; (colon = strchr(colon, ':')); colon++) {
+        g_autofree char *path = g_strndup(what, colon - what);
+        if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+            *name = colon + 1;
+            return g_steal_pointer(&path);
+        }
+    }
+    return NULL;
+}
+
 static bool choose_what(selector *state, const GPtrArray *builtins, const char *what, ht_error *error)
 {
     bool exists = g_file_test(what, G_FILE_TEST_EXISTS);
@@ -107,7 +130,7 @@ static bool choose_what(selector *state, const GPtrArray *builtins, const char *
     if (exists)
         return choose_in_path(state, what, NULL, error);
     const char *pattern;
-    g_autofree char *path = ht_split_what(what, &pattern);
+    g_autofree char *path = split_what(what, &pattern);
     if (path)
         return choose_in_path(state, path, pattern, error);
     ht_error_set(error, HT_ERROR_INPUT, "unknown case '%s': no case, file or folder has that name", what);

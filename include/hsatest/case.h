@@ -97,7 +97,8 @@ HT_API void ht_case_register(const ht_case_definition *definition);
 
 /*
  * Parameters come from --set, a case folder or a variant, in that order, or else are `fallback`. A value that
- * does not fit is bad input, and so is a key that the case never reads. The key "workgroup" is the harness's.
+ * does not fit is bad input, and so is a key that the case never reads. "workgroup", "case" and "seed" are
+ * the harness's keys.
  */
 HT_API uint32_t ht_param_u32(ht_case *t, const char *key, uint32_t fallback);
 HT_API int64_t ht_param_int(ht_case *t, const char *key, int64_t fallback, int64_t least, int64_t most);
@@ -117,8 +118,8 @@ HT_API uint64_t ht_seed(const ht_case *t);
  *
  * An input is generated, or read from the file that --input or a case folder gives for its name. It always
  * has the type and shape asked for: if the file's extents differ, the parameters that they came from are set
- * to the file's and the body starts again. The case may change the elements until it first launches a kernel
- * on them. A kernel that changes them fails the case.
+ * to the file's and the body starts again. The case may change the elements, whatever their source, until it
+ * first launches a kernel on them. A kernel that changes them fails the case.
  */
 HT_API ht_array *ht_input(ht_case *t, const char *name, ht_type type, ht_shape shape, ht_generator generator);
 
@@ -146,8 +147,7 @@ HT_API ht_array *ht_host_array(ht_case *t, ht_type type, ht_shape shape);
  */
 HT_API void *ht_expected(ht_case *t, const ht_array *array, ht_tolerance tolerance);
 
-/* Runs the launches made so far and returns the array as it is on the device, for checks of the case's own.
- */
+/* Runs the launches made so far and returns the array as it is on the device, for the case's own checks. */
 HT_API const ht_array *ht_actual(ht_case *t, const ht_array *array);
 
 /*
@@ -164,7 +164,7 @@ HT_API void ht_invalid(ht_case *t, const char *format, ...) HT_PRINTF(2) __attri
 
 /* For integers. Shows both values. */
 #define ht_assert_eq(t, actual, wanted) \
-    ht_check_equal(t, __FILE__, __LINE__, #actual, (int64_t)(actual), (int64_t)(wanted))
+    ht_check_equal(t, __FILE__, __LINE__, #actual, HT_WHOLE_(actual), HT_WHOLE_(wanted))
 
 /* Skips the case, with the reason, unless the condition holds. */
 #define ht_require(t, condition, ...) ((condition) ? (void)0 : ht_skip(t, __VA_ARGS__))
@@ -190,7 +190,13 @@ HT_API void ht_figure(ht_case *t, const char *name, double value);
 /* The hsatest command line. The cases that are linked into the calling program are its built-in ones. */
 HT_API int ht_main(int argc, char **argv);
 
-/* For the macros above. */
+/* For the macros above. A cast alone would make 0.1 equal to 0.9. */
+#define HT_WHOLE_(x) \
+    __extension__({ \
+        _Static_assert(__builtin_classify_type(x) != __builtin_classify_type(0.0), \
+                       "ht_assert_eq is for integers"); \
+        (int64_t)(x); \
+    })
 HT_API void ht_count_check(ht_case *t);
 HT_API void ht_fail_at(ht_case *t, const char *file, int line, const char *condition, const char *format, ...)
     HT_PRINTF(5) __attribute__((noreturn));

@@ -3,7 +3,7 @@
 #include "ctest/page/page.h"
 #include "ctest/report/junit.h"
 #include "ctest/report/text.h"
-#include "ctest/runner/outcome.h"
+#include "ctest/runner/replay.h"
 #include "tests/self/fuzz/targets.h"
 #include "util/file.h"
 

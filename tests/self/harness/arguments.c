@@ -98,6 +98,19 @@ TEST(an_option_overrides_a_variant)
     assert_status(RUN_ONE(host_case("ends/fail"), "--set=how=pass"), 0);
 }
 
+TEST(a_misspelt_key_of_a_variant_is_not_ignored)
+{
+    assert_refused(RUN_ONE(host_case("parameters/misspelt")), "unknown key 'smal' in the variant");
+}
+
+TEST(an_assertion_for_integers_refuses_reals)
+{
+    write_file("reals.c", "#include <hsatest/case.h>\nHT_CASE(reals, \"\") { ht_assert_eq(t, 0.1f, 0); }\n");
+    outcome run = RUN_ON_EMULATOR("reals.c");
+    assert_status(run, 2);
+    assert_contains(run.err, "ht_assert_eq is for integers");
+}
+
 TEST(a_sweep_reaches_the_edge_of_a_wave_and_names_it)
 {
     assert_status(RUN_ONE(host_case("sizes/sweep")), 1);

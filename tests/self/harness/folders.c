@@ -48,6 +48,62 @@ TEST(an_input_sets_sizes_that_began_equal)
     assert_status(RUN_ON_EMULATOR("other"), 0);
 }
 
+TEST(a_wrong_guess_at_a_size_is_taken_back)
+{
+    assert_status(RUN_ONE(kernel_case("two_inputs"), "--set=columns=9", "--save=saved"), 0);
+    write_file("saved/two_inputs/params.txt", text("case=%s\n", kernel_case("two_inputs")));
+    assert_status(RUN_ON_EMULATOR("saved"), 0);
+}
+
+TEST(a_replay_changes_an_input_once_as_the_first_run_did)
+{
+    assert_status(RUN_ONE(kernel_case("two_inputs"), "--save=saved"), 0);
+    assert_status(RUN("cmp", "saved/two_inputs/in.npy", "saved/two_inputs/in.actual.npy"), 1);
+    ck_assert(!exists("saved/two_inputs/table.actual.npy"));
+    assert_status(RUN_ON_EMULATOR("saved"), 0);
+}
+
+TEST(a_parameter_named_seed_is_saved)
+{
+    assert_status(RUN_ONE(host_case("own_seed"), "--set=seed=5", "--save=saved"), 1);
+    assert_status(RUN_ON_EMULATOR("saved"), 1);
+    assert_result(0, "fail", "is 5");
+}
+
+/* Leaves a failure in here/saved/mine, whose kernel takes its wrong value from here/source/parts/value.h. */
+static void save_own_case(void)
+{
+    write_file("here/source/mine.c", "#include <hsatest/case.h>\n"
+                                     "HT_CASE(mine, \"\") {\n"
+                                     "    ht_array *out = ht_output(t, \"out\", HT_I32, HT_SHAPE(1));\n"
+                                     "    ht_launch(t, \"k\", HT_EXACT_GRID(1), out);\n"
+                                     "    *(int *)ht_expected(t, out, ht_exact()) = 7;\n"
+                                     "}\n");
+    write_file("here/source/mine.cl",
+               "#include \"parts/value.h\"\nkernel void k(global int *out) { *out = VALUE; }\n");
+    write_file("here/source/parts/value.h", "#define VALUE 41\n");
+    assert_status(RUN_ON_EMULATOR("here/source/mine.c", "--save=here/saved"), 1);
+    ck_assert_str_eq(read_file("here/saved/mine/params.txt"), "case=../../source/mine.c:mine\n");
+}
+
+TEST(a_saved_folder_follows_the_sources_that_it_moves_with)
+{
+    save_own_case();
+    assert_status(RUN("cp", "-r", "here", "there"), 0);
+    write_file("there/source/parts/value.h", "#define VALUE 7\n");
+    assert_status(RUN_ON_EMULATOR("there/saved"), 0);
+}
+
+TEST(a_saved_folder_replays_far_from_its_sources)
+{
+    save_own_case();
+    assert_status(RUN("sh", "-c", "mkdir far && mv here/saved/mine far && rm -r here"), 0);
+    for (int saves = 0; saves < 2; saves++) {
+        assert_status(RUN_ON_EMULATOR("far/mine", "--save=far"), 1);
+        assert_result(0, "fail", "is 41, expected 7");
+    }
+}
+
 TEST(without_outputs_the_reference_supplies_them)
 {
     save_transpose();

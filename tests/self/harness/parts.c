@@ -1,7 +1,7 @@
 /* Small parts of the harness, called directly. */
 #include "ctest/case/grid.h"
 #include "ctest/case/sweep.h"
-#include "ctest/runner/outcome.h"
+#include "ctest/runner/replay.h"
 #include "ctest/sources/folder.h"
 #include "tests/self/support/support.h"
 

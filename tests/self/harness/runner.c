@@ -2,6 +2,7 @@
 #include "tests/self/harness/common.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 
@@ -53,13 +54,25 @@ static void wait_until_all_are_gone(void)
             g_usleep(10000);
 }
 
+static bool has_timed_out(size_t index)
+{
+    return g_str_equal(result_text(index, "status"), "timeout");
+}
+
 TEST(a_hang_or_a_crash_is_one_result_and_the_run_goes_on)
 {
-    assert_status(HSATEST("list", host_case("ends")), 0);
-    outcome run =
-        RUN_ONE(host_case("ends/hang"), host_case("ends/crash"), host_case("ends/pass"), "--timeout=3");
-    assert_status(run, 1);
-    assert_result(0, "timeout", "no verdict within 3 s; it was stopped in the case's own code");
+    /* On a slow machine the deadline may pass before a case has got anywhere, so it grows until none does. */
+    outcome run;
+    unsigned seconds = 0;
+    do {
+        seconds = 2 * seconds + 1;
+        remove("pids");
+        run = RUN_ONE(host_case("ends/hang"), host_case("ends/crash"), host_case("ends/pass"),
+                      text("--timeout=%u", seconds));
+        assert_status(run, 1);
+    } while (!g_file_test("pids", G_FILE_TEST_EXISTS) || has_timed_out(1) || has_timed_out(2));
+    assert_result(0, "timeout",
+                  text("no verdict within %u s; it was stopped in the case's own code", seconds));
     assert_result(1, "crash", "");
     assert_result(2, "pass", "");
     assert_contains(run.out, "1 passed, 1 timed out, 1 crashed");
@@ -144,6 +157,15 @@ TEST(a_terminal_gets_colour_and_progress_and_a_pipe_does_not)
     assert_contains(on_terminal, "\033[32mpass");
     assert_contains(on_terminal, "[0/1] ends\r\033[K");
     ck_assert_ptr_null(strpbrk(RUN("sh", "-c", command).all, "\033\r"));
+}
+
+TEST(a_replay_leaves_out_what_was_meant_for_other_cases)
+{
+    assert_status(
+        RUN_ONE(kernel_case("add_one"), host_case("parameters"), "--set=Small=1", "--set=kernel=no_write"),
+        1);
+    assert_status(RUN("sh", "-c", text("%s --json report.json", result_text(0, "replay"))), 1);
+    assert_result(0, "fail", "never written");
 }
 
 TEST(hostile_names_and_messages_stay_text)

@@ -75,6 +75,20 @@ TEST(a_folder_does_not_hide_a_built_in_name)
     ck_assert_str_eq(HSATEST("list", "./runtime").out, "runtime\n");
 }
 
+TEST(a_folder_and_a_built_in_case_of_one_name_are_told_apart)
+{
+    write_file("conv2d/params.txt", "case=conv2d\n");
+    ck_assert_str_eq(HSATEST("list", "--exact", "./conv2d", "conv2d").out, "./conv2d\nconv2d\n");
+    ck_assert_str_eq(HSATEST("list", "--exact", "conv2d", "./conv2d").out, "conv2d\n./conv2d\n");
+}
+
+TEST(a_harmless_list_has_a_disruptive_case_only_by_request)
+{
+    assert_contains(HSATEST("list", "runtime").out, "runtime/faults/");
+    assert_lacks(HSATEST("list", "--harmless", "runtime").out, "runtime/faults/");
+    assert_contains(HSATEST("list", "--harmless", "runtime/faults").out, "runtime/faults/");
+}
+
 TEST(faults_and_cases_are_described)
 {
     assert_contains(HSATEST("list", "--faults").out, "\nhung-queue         Queues");

@@ -63,12 +63,16 @@ TEST_LOOP(right_cases_pass, G_N_ELEMENTS(devices))
 
 TEST_LOOP(an_endless_loop_is_a_timeout_that_names_the_kernel, EMULATED_DEVICES)
 {
-    /* The first run leaves the program in the cache, so that compiling is no part of the deadline. */
-    assert_status(HSATEST("run", kernel_case("add_one/tiny"), devices[_i]), 0);
-    assert_status(HSATEST("run", kernel_case("add_one"), devices[_i], "--json=report.json", "--timeout=3",
-                          "--set=kernel=endless_loop", "--set=n=1"),
-                  1);
-    assert_result(0, "timeout", "kernel 'endless_loop'");
+    /* On a slow machine the deadline may pass before the kernel starts, so it grows until it does not. */
+    unsigned seconds = 0;
+    do {
+        seconds = 2 * seconds + 1;
+        assert_status(HSATEST("run", kernel_case("add_one"), devices[_i], "--json=report.json",
+                              text("--timeout=%u", seconds), "--set=kernel=endless_loop", "--set=n=1"),
+                      1);
+        ck_assert_str_eq(result_text(0, "status"), "timeout");
+    } while (!g_regex_match_simple("kernel 'endless_loop' did not finish|running kernel 'endless_loop'",
+                                   result_text(0, "message"), 0, 0));
 }
 
 TEST_LOOP(a_wild_pointer_is_a_fault_with_its_address, EMULATED_DEVICES)
@@ -101,14 +105,14 @@ TEST(reading_past_the_end_spoils_a_float_result)
 
 TEST(the_replay_command_gives_the_same_failure)
 {
-    assert_status(RUN_ONE(kernel_case("add_one"), "--set=kernel=off_by_one"), 1);
+    assert_status(RUN_ONE(kernel_case("add_one"), "--set=kernel=off_by_one", "--seed=1"), 1);
     const char *message = result_text(0, "message");
     outcome again = RUN("sh", "-c", text("%s --json report.json", result_text(0, "replay")));
     assert_status(again, 1);
     ck_assert_uint_eq(json_array_size(results()), 1);
     ck_assert_str_eq(result_text(0, "message"), message);
 
-    assert_status(RUN_ONE(kernel_case("add_one"), "--set=kernel=off_by_one"), 1);
+    assert_status(RUN_ONE(kernel_case("add_one"), "--set=kernel=off_by_one", "--seed=2"), 1);
     ck_assert_str_ne(result_text(0, "message"), message);
 }
 

@@ -58,6 +58,12 @@ HT_CASE(parameters, "prints them")
     printf("%" PRId64 " %g %u %" PRIu64 "\n", ht_param_int(t, "small", 0, -5, 20),
            ht_param_real(t, "real", 0.5), shape.rank, shape.extent[shape.rank - 1]);
 }
+HT_VARIANT(parameters, "misspelt", "smal=1");
+
+HT_CASE(own_seed, "has a parameter named seed")
+{
+    ht_assert_eq(t, ht_param_u32(t, "seed", 0), 0);
+}
 
 HT_CASE(odd_seeds, "fails for every odd seed")
 {

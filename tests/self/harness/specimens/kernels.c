@@ -27,6 +27,20 @@ HT_CASE(transpose, "sizes that are equal by default follow an input's file")
         want[i % width * height + i / width] = ht_i16(in)[i];
 }
 
+HT_CASE(two_inputs, "changes an input by hand, and has sizes that are all equal by default")
+{
+    uint32_t n = ht_param_u32(t, "n", 16), rows = ht_param_u32(t, "rows", 16),
+             columns = ht_param_u32(t, "columns", 16);
+    ht_array *in = ht_input(t, "in", HT_U32, HT_SHAPE(n), ht_sequence());
+    ht_u32(in)[0] += 100;
+    ht_input(t, "table", HT_U8, HT_SHAPE(rows, columns), ht_sequence());
+    ht_array *out = ht_output(t, "out", HT_U32, HT_SHAPE(n));
+    ht_launch(t, "right", HT_GRID(n), out, in, n);
+    uint32_t *want = ht_expected(t, out, ht_exact());
+    for (uint32_t i = 0; i < n; i++)
+        want[i] = ht_u32(in)[i] + 1;
+}
+
 HT_CASE(unwritten_bytes, "among 64 Ki bytes that nothing writes, none passes by chance")
 {
     ht_array *out = ht_output(t, "out", HT_U8, HT_SHAPE(1 << 16));
