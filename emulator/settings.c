@@ -105,6 +105,7 @@ static void read_settings(void)
     settings.llvm = read_text(HT_EMU_ENV_LLVM);
     settings.report = read_text(HT_EMU_ENV_REPORT);
     settings.checks = read_text(HT_EMU_ENV_CHECK);
+    settings.overridden = getenv("HSA_OVERRIDE_GFX_VERSION") != NULL;
 }
 
 const emu_settings *emu_settings_get(void)

@@ -21,6 +21,7 @@ typedef struct emu_settings {
     const char *checks; /* NULL for none */
     ht_fault_plan faults;
     bool await_work; /* faults lie dormant outside the process's own work */
+    bool overridden; /* the runtime has been told which chip it has */
 } emu_settings;
 
 /* Read once, at the first call. */

@@ -20,10 +20,19 @@
 #define GPUVM_BASE 0x10000
 #define GPUVM_LIMIT ((UINT64_C(1) << 47) - 1)
 #define TYPICAL_ADDRESS_CONFIG 0x26014042
+#define GPU_TICK (EMU_SECOND / EMU_GPU_CLOCK_HZ)
+
+/* The clock that the driver reports, and that newer runtimes read for themselves. */
+static uint64_t system_clock(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return now.tv_sec * EMU_SECOND + now.tv_nsec;
+}
 
 uint64_t emu_gpu_clock(void)
 {
-    return emu_now() / (EMU_SECOND / EMU_GPU_CLOCK_HZ);
+    return system_clock() / GPU_TICK;
 }
 
 /* For settings that change nothing that the emulator models. */
@@ -38,16 +47,13 @@ static int get_version(void *arguments)
     return 0;
 }
 
+/* One reading for both clocks: a delay between two would skew every timestamp that the runtime converts. */
 static int get_clock_counters(void *arguments)
 {
     kfd_clock_counters *counters = arguments;
-    /* Newer runtimes read the system clock themselves, as CLOCK_BOOTTIME, which is what the driver reports.
-     */
-    struct timespec system;
-    clock_gettime(CLOCK_BOOTTIME, &system);
-    counters->system = system.tv_sec * EMU_SECOND + system.tv_nsec;
+    counters->system = system_clock();
+    counters->gpu = counters->system / GPU_TICK;
     counters->cpu = emu_now();
-    counters->gpu = counters->cpu / (EMU_SECOND / EMU_GPU_CLOCK_HZ);
     counters->system_frequency = EMU_SECOND;
     return 0;
 }

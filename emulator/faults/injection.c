@@ -81,7 +81,7 @@ static void look_for_vram(const emu_allocation *allocation, void *found)
     *(bool *)found |= allocation->vram;
 }
 
-void emu_note_packet(void)
+static void note_packet(void)
 {
     static _Atomic uint64_t version_without_vram;
     emu_note_activity(HT_ACTIVITY_PACKET);
@@ -95,6 +95,12 @@ void emu_note_packet(void)
         emu_note_activity(HT_ACTIVITY_VRAM);
     else
         version_without_vram = version;
+}
+
+bool emu_inject_hang(unsigned gpu)
+{
+    note_packet();
+    return emu_inject(HT_FAULT_HUNG_QUEUE, gpu);
 }
 
 static bool is_on_every_gpu(ht_fault fault)

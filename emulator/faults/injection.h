@@ -20,7 +20,9 @@ uint64_t emu_fault_random(ht_fault fault, uint64_t occasion);
 /* Activities tell an audit which faults could fire. The first function saves finding out in vain. */
 bool emu_activity_is_wanted(ht_activity activity);
 void emu_note_activity(ht_activity activity);
-void emu_note_packet(void);
+
+/* Notes that a queue has come to a packet, and says whether it hangs there. */
+bool emu_inject_hang(unsigned gpu);
 
 /* 0, or the errno for opening the device. */
 int emu_inject_kfd_refusal(void);

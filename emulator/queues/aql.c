@@ -185,7 +185,7 @@ static bool find_overtaker(emu_queue *queue, aql_packet *next)
 bool emu_aql_step(emu_queue *queue)
 {
     aql_packet packet, next;
-    if (!fetch(queue, queue->position, &packet))
+    if (emu_inject_hang(queue->gpu) || !fetch(queue, queue->position, &packet))
         return false;
     uint64_t start = emu_gpu_clock();
     bool dispatch = type_of(packet.header) == HSA_PACKET_TYPE_KERNEL_DISPATCH;

@@ -8,7 +8,7 @@
 #include "emulator/report.h"
 #include "emulator/runtime/allocations.h"
 #include "emulator/runtime/code_objects.h"
-#include "util/emulator_protocol.h"
+#include "emulator/settings.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -187,6 +187,9 @@ bool emu_queue_fail_dispatch(emu_queue *queue, const emu_dispatch *dispatch, con
     }
     if (*stop->detail)
         say(&words, ": %s", stop->detail);
+    if (stop->kind == EMU_STOP_ILLEGAL_INSTRUCTION && emu_settings_get()->overridden)
+        say(&words, "; HSA_OVERRIDE_GFX_VERSION is set, so the runtime may take this %s for another GPU",
+            queue->chip->name);
     emu_record_send(&record, "%s", words.text);
 
     if (stop->kind == EMU_STOP_MEMORY_FAULT)

@@ -2,7 +2,6 @@
 
 #include "emulator/driver/kfd_abi.h"
 #include "emulator/driver/topology.h"
-#include "emulator/faults/injection.h"
 #include "emulator/queues/doorbells.h"
 #include "emulator/queues/errors.h"
 #include "emulator/settings.h"
@@ -104,13 +103,8 @@ static void *process_packets(void *argument)
 {
     emu_queue *queue = argument;
     prctl(PR_SET_TIMERSLACK, SHORTEST_SLEEP / 4);
-    while (await_work(queue)) {
-        emu_note_packet();
-        if (emu_inject(HT_FAULT_HUNG_QUEUE, queue->gpu))
-            break;
-        if (!(queue->copy_engine ? emu_sdma_step(queue) : emu_aql_step(queue)))
-            break;
-    }
+    while (await_work(queue) && (queue->copy_engine ? emu_sdma_step(queue) : emu_aql_step(queue)))
+        continue;
     return NULL;
 }
 

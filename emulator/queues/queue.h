@@ -24,6 +24,7 @@ typedef struct emu_queue {
     atomic_int producer_core; /* of the last other thread to notice a ring, usually the one that rang */
     pthread_t thread;
     unsigned overtaking_waits; /* spent on the fault ignored-barrier */
+    bool loses_interrupt;      /* the fault lost-interrupt has struck the copy in progress */
 } emu_queue;
 
 int emu_kfd_create_queue(void *arguments);

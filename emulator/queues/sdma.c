@@ -8,7 +8,7 @@
 #define ATOMIC_ADD_64 47
 #define POLL_EQUAL 3
 
-enum { NOP = 0, COPY = 1, FENCE = 5, TRAP = 6, POLL = 8, ATOMIC = 10, FILL = 11, TIMESTAMP = 13, CACHE = 17 };
+enum { NOP = 0, COPY = 1, FENCE = 5, TRAP = 6, POLL = 8, ATOMIC = 10, TIMESTAMP = 13, CACHE = 17 };
 enum { COPY_LINEAR = 0, COPY_RECTANGLE = 4, TIMESTAMP_GLOBAL = 2, CACHE_USER = 1 };
 
 static uint32_t bits(uint32_t word, unsigned first, unsigned count)
@@ -78,24 +78,6 @@ static bool copy_rectangle(emu_queue *queue, const uint32_t *packet)
     return true;
 }
 
-static bool fill(emu_queue *queue, const uint32_t *packet)
-{
-    uint32_t pattern[1024];
-    bool of_words = bits(packet[0], 30, 2) == 2;
-    for (size_t i = 0; i < sizeof pattern / sizeof *pattern; i++)
-        pattern[i] = of_words ? packet[3] : bits(packet[3], 0, 8) * 0x01010101;
-    uint64_t start = wide(&packet[1]), size = (bits(packet[4], 0, 22) | (of_words ? 3 : 0)) + 1;
-    emu_vm_fault fault;
-    for (uint64_t done = 0; done < size; done += sizeof pattern)
-        if (!emu_vm_write(queue->gpu, start + done, pattern,
-                          size - done < sizeof pattern ? size - done : sizeof pattern, &fault))
-            return emu_queue_fail_access(queue, &fault);
-    const emu_memory_listener *listener = emu_memory_listener_get();
-    if (listener->filled)
-        listener->filled(start, size);
-    return true;
-}
-
 static bool fence(emu_queue *queue, const uint32_t *packet)
 {
     return emu_queue_update(queue, EMU_VM_STORE, wide(&packet[1]), 4, packet[3]);
@@ -103,8 +85,9 @@ static bool fence(emu_queue *queue, const uint32_t *packet)
 
 static bool trap(emu_queue *queue, const uint32_t *packet)
 {
-    if (!emu_inject(HT_FAULT_LOST_INTERRUPT, queue->gpu))
+    if (!queue->loses_interrupt)
         emu_gpu_interrupt(bits(packet[1], 0, 28));
+    queue->loses_interrupt = false;
     return true;
 }
 
@@ -127,7 +110,10 @@ static bool poll_memory(emu_queue *queue, const uint32_t *packet)
     return false;
 }
 
-/* This is what completes a copy's signal. */
+/*
+ * This is what completes a copy's signal. No later packet of the copy may decide on a fault: the program may
+ * have gone on by then, and the fault would be counted against its next work.
+ */
 static bool add_atomically(emu_queue *queue, const uint32_t *packet)
 {
     if (bits(packet[0], 25, 7) != ATOMIC_ADD_64)
@@ -135,6 +121,7 @@ static bool add_atomically(emu_queue *queue, const uint32_t *packet)
     if (emu_inject(HT_FAULT_LOST_COMPLETION, queue->gpu))
         return true;
     emu_inject_before_completion(wide(&packet[1]));
+    queue->loses_interrupt = emu_inject(HT_FAULT_LOST_INTERRUPT, queue->gpu);
     if (!emu_queue_update(queue, EMU_VM_ADD, wide(&packet[1]), 8, wide(&packet[3])))
         return false;
     emu_poll_wake();
@@ -158,7 +145,6 @@ static const packet_kind *identify(uint32_t header)
         {NOP, 0, 1, false, NULL},
         {COPY, COPY_LINEAR, 7, true, copy_linear},
         {COPY, COPY_RECTANGLE, 13, true, copy_rectangle},
-        {FILL, 0, 5, true, fill},
         {FENCE, 0, 4, false, fence},
         {TRAP, 0, 2, false, trap},
         {POLL, 0, 6, false, poll_memory},
@@ -188,8 +174,11 @@ bool emu_sdma_step(emu_queue *queue)
     const packet_kind *kind = identify(packet[0]);
     if (!kind)
         return refuse(queue, packet);
-    if (kind->moves_data)
+    if (kind->moves_data) {
+        if (emu_inject_hang(queue->gpu))
+            return false;
         emu_inject_vram_faults(queue->gpu);
+    }
     if (kind->execute && !kind->execute(queue, packet))
         return false;
     if (kind->moves_data)

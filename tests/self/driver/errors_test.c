@@ -1,6 +1,11 @@
 /* What the report and the runtime are told when a GPU stops. */
 #include "tests/self/driver/rig.h"
 
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #define GIB (UINT64_C(1) << 30)
 
 static json_t *await_fault(const rig_gpu *gpu, const char *cause)
@@ -12,7 +17,7 @@ static json_t *await_fault(const rig_gpu *gpu, const char *cause)
     return record;
 }
 
-static void store_at(const rig_gpu *gpu, void *base, uint64_t index)
+static ht_dispatch *prepare_store(const rig_gpu *gpu, void *base, uint64_t index)
 {
     ht_dispatch_request request = {
         .kernel = MUST(ht_module_kernel(gpu->module, "store_at", &rig_error)),
@@ -20,8 +25,12 @@ static void store_at(const rig_gpu *gpu, void *base, uint64_t index)
         .workgroup = {64},
         HT_KERNARGS(HT_PASS_ADDRESS(base), HT_PASS_VALUE(index)),
     };
-    ht_dispatch *dispatch = MUST(ht_dispatch_create(gpu->queue, &request, &rig_error));
-    MUST(ht_dispatch_submit(dispatch, NULL, &rig_error));
+    return MUST(ht_dispatch_create(gpu->queue, &request, &rig_error));
+}
+
+static void store_at(const rig_gpu *gpu, void *base, uint64_t index)
+{
+    MUST(ht_dispatch_submit(prepare_store(gpu, base, index), NULL, &rig_error));
 }
 
 static int line_of(const char *marker)
@@ -55,8 +64,10 @@ TEST(a_fault_in_freed_memory_names_the_buffer_whatever_its_name)
     ht_memory *memory = rig_alloc(machine.gpus, HT_MEMORY_DEVICE, GIB / 4);
     uint32_t *base = device_address(memory);
     rig_requests()->name_buffer((uintptr_t)(base + 100), GIB / 2, "a \"b\"\\\t\xff\xc3\xa9");
+    /* First, or its arguments might be given the freed addresses. */
+    ht_dispatch *store = prepare_store(machine.gpus, base, 102);
     ht_memory_free(memory);
-    store_at(machine.gpus, base, 102);
+    MUST(ht_dispatch_submit(store, NULL, &rig_error));
     assert_contains(record_text(await_fault(machine.gpus, "memory-fault"), "message"),
                     "8 bytes into `a \"b\"\\\t\xef\xbf\xbd\xc3\xa9`, which was freed");
 }
@@ -127,6 +138,24 @@ TEST(a_trap_is_an_error_of_its_queue_alone)
     gpu->queue = MUST(ht_queue_create(gpu->agent, 0, &rig_error));
     rig_run(gpu, "number", out, 128);
     ck_assert_uint_eq(host_words(out)[70], 71);
+}
+
+TEST(an_illegal_instruction_points_to_an_override_of_the_chip)
+{
+    setenv("HSA_OVERRIDE_GFX_VERSION", "10.3.0", true);
+    setenv(HT_EMU_ENV_GPUS, "gfx90a", true);
+    rig_configure(1, NULL);
+    /* The runtime aborts when one of its own kernels fails. */
+    if (fork() == 0) {
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+        ht_runtime *runtime = MUST(ht_runtime_open(&rig_error));
+        rig_gpu gpu = {.agent = MUST(ht_runtime_agent(runtime, HSA_DEVICE_TYPE_GPU, 0, &rig_error))};
+        hsa_amd_memory_fill(device_address(rig_alloc(&gpu, HT_MEMORY_DEVICE, 64)), 0, 64);
+        _exit(0);
+    }
+    wait(NULL);
+    assert_contains(record_text(find_record(HT_EMU_RECORD_GPU_FAULT, NULL, NULL), "message"),
+                    "HSA_OVERRIDE_GFX_VERSION is set, so the runtime may take this gfx90a for another GPU");
 }
 
 static const struct {

@@ -235,6 +235,23 @@ TEST_LOOP(work_is_done_unless_the_queue_hangs_but_never_completes, 2)
     ck_assert_uint_eq(assess(host_words(out)).words, _i ? WORDS : 0);
 }
 
+static void start_upload(const rig *machine, ht_signal *done)
+{
+    ht_memory *to = rig_alloc(machine->gpus, HT_MEMORY_DEVICE, WORDS);
+    HSA(hsa_amd_memory_async_copy(device_address(to), machine->gpus->handle,
+                                  host_words(numbered_on_the_host(machine->gpus)), machine->cpu, BYTES, 0,
+                                  NULL, ht_signal_handle(done)));
+}
+
+TEST(a_copy_engine_hangs_before_it_copies)
+{
+    rig machine = rig_start(1, "hung-queue");
+    ht_signal *done = rig_signal(&machine, 1);
+    start_upload(&machine, done);
+    await_firing("hung-queue");
+    ck_assert(stays_pending(done));
+}
+
 typedef struct sleeper {
     hsa_signal_t signal;
     gint woken;
@@ -257,7 +274,7 @@ static bool is_asleep(const char *thread_name)
     return false;
 }
 
-TEST(a_lost_interrupt_changes_the_signal_and_wakes_nobody)
+TEST_LOOP(a_lost_interrupt_changes_the_signal_and_wakes_nobody, 2)
 {
     rig machine = rig_start(1, "lost-interrupt");
     ht_signal *done = rig_signal(&machine, 1);
@@ -266,7 +283,10 @@ TEST(a_lost_interrupt_changes_the_signal_and_wakes_nobody)
     do
         g_usleep(MOMENT * G_USEC_PER_SEC);
     while (!is_asleep("sleeper"));
-    MUST(ht_queue_barrier(machine.gpus->queue, HT_BARRIER_AND, NULL, 0, done, &rig_error));
+    if (_i)
+        start_upload(&machine, done);
+    else
+        MUST(ht_queue_barrier(machine.gpus->queue, HT_BARRIER_AND, NULL, 0, done, &rig_error));
     MUST(ht_signal_spin(done, DEADLINE, &rig_error));
     g_usleep(MOMENT * G_USEC_PER_SEC);
     ck_assert(!g_atomic_int_get(&waiter.woken));

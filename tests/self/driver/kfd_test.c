@@ -1,6 +1,7 @@
 /* The requests of the emulated /dev/kfd, made directly: the rules that the runtime depends on but rarely
  * meets. */
 #include "emulator/driver/kfd_abi.h"
+#include "emulator/driver/topology.h"
 #include "tests/self/support/support.h"
 
 #include <errno.h>
@@ -74,6 +75,13 @@ TEST(signal_events_run_out_and_come_back)
     ck_assert_int_eq(request(KFD_DESTROY_EVENT, &id), 0);
     ck_assert_int_eq(request(KFD_SET_EVENT, &id), EINVAL);
     ck_assert_int_eq(request(KFD_CREATE_EVENT, &(kfd_create_event){0}), 0);
+}
+
+TEST(the_gpus_clock_and_the_systems_are_read_at_one_instant)
+{
+    kfd_clock_counters counters = {.gpu_id = open_driver()};
+    ck_assert_int_eq(request(KFD_GET_CLOCK_COUNTERS, &counters), 0);
+    ck_assert_uint_eq(counters.gpu, counters.system / (counters.system_frequency / EMU_GPU_CLOCK_HZ));
 }
 
 TEST(bad_requests_are_refused)

@@ -4,6 +4,7 @@
 #include <hip/hip_cooperative_groups.h>
 
 #include <algorithm>
+#include <cassert>
 #include <numeric>
 #include <thread>
 
@@ -367,6 +368,16 @@ static void wild_atomic()
     add_at<<<1, 64>>>(nullptr);
 }
 
+__global__ void insist(unsigned culprit)
+{
+    assert(threadIdx.x != culprit);
+}
+
+static void assertion()
+{
+    insist<<<1, 64>>>(3);
+}
+
 int main(int argc, char **argv)
 {
     return run_scenarios(argc, argv,
@@ -374,5 +385,5 @@ int main(int argc, char **argv)
                           SCENARIO(graph), SCENARIO(pool), SCENARIO(threads), SCENARIO(pinned),
                           SCENARIO(managed), SCENARIO(two_gpus), SCENARIO(shuffles), SCENARIO(atomics),
                           SCENARIO(symbols), SCENARIO(heap), SCENARIO(cooperative), SCENARIO(print),
-                          SCENARIO(wild_store), SCENARIO(wild_atomic)});
+                          SCENARIO(wild_store), SCENARIO(wild_atomic), SCENARIO(assertion)});
 }

@@ -52,6 +52,15 @@ TEST(a_fault_inside_one_of_hips_inline_functions_is_blamed_on_its_caller)
     assert_contains(result.err, "features.hip:");
 }
 
+TEST(a_failed_assertion_names_its_condition_and_work_item)
+{
+    outcome result = EMULATE(gpus[0], FEATURES, "assertion");
+    assert_status(result, 128 + SIGABRT);
+    assert_contains(result.all, "threadIdx.x != culprit");
+    assert_contains(result.err, "trap on GPU 0 in kernel insist(unsigned int)");
+    assert_contains(result.err, "work-item (3, 0, 0)");
+}
+
 TEST(an_injected_fault_reaches_the_programs_own_checks)
 {
     outcome result =
