@@ -8,7 +8,8 @@ add_custom_target(man_page ALL DEPENDS hsatest.1.gz)
 # OPTIONAL, so that a tree in which only the program was built can be installed too.
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/hsatest.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
 install(FILES completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME hsatest)
-install(DIRECTORY slurm DESTINATION ${CMAKE_INSTALL_DATADIR}/hsatest USE_SOURCE_PERMISSIONS)
+install(PROGRAMS slurm/health-check.sh slurm/shards.sh slurm/sweep.sh
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/hsatest/slurm)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CONTRIBUTING.md TYPE DOC OPTIONAL)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples TYPE DOC OPTIONAL)
@@ -16,7 +17,9 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples TYPE
 set(CPACK_GENERATOR DEB)
 set(CPACK_SOURCE_GENERATOR "")
 set(CPACK_STRIP_FILES ON)
-set(CPACK_PACKAGE_CONTACT "hsatest contributors" CACHE STRING "The package's maintainer")
+# Debian's format demands an address. The default is in a domain that is reserved never to exist.
+set(CPACK_DEBIAN_PACKAGE_MAINTAINER "hsatest contributors <nobody@hsatest.invalid>"
+    CACHE STRING "The package's maintainer: NAME <ADDRESS>")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION

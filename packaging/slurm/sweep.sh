@@ -16,8 +16,6 @@ fi
 hsatest=${HSATEST:-hsatest}
 folder=$(realpath -m -- "$1")
 shift
-# Not the default device, with which a node that has lost its GPUs would pass on the emulator.
-[[ " $*" =~ \ (--device|-d) ]] || set -- --device gpu "$@"
 
 # An earlier sweep's report would stand in for a node that now gives none.
 if [[ -d $folder && -n $(ls -A "$folder") ]]; then
@@ -30,10 +28,12 @@ mkdir -p "$folder/nodes"
 # The nodes share a seed, so that equal faults give equal messages.
 # shellcheck disable=SC2317 # srun gets it as text
 run_on_node() {
-    local stem=$1/nodes/$SLURMD_NODENAME
-    shift
-    set -- "${@//%N/$SLURMD_NODENAME}"
-    exec "$1" "$2" --jobs "${SLURM_GPUS_ON_NODE:-1}" --json "$stem.json" "${@:3}" &>"$stem.log"
+    local stem=$1/nodes/$SLURMD_NODENAME program=$2 command=$3 gpus=${SLURM_GPUS_ON_NODE:-1}
+    shift 3
+    # Not the default device, with which a node that has lost its GPUs would pass on the emulator. Asking for the
+    # last GPU too makes a node fail that has lost only some.
+    [[ " $*" =~ \ (--device|-d) ]] || set -- --device gpu --device "gpu:$((gpus - 1))" "$@"
+    exec "$program" "$command" --jobs "$gpus" --json "$stem.json" "${@//%N/$SLURMD_NODENAME}" &>"$stem.log"
 }
 
 status=0
@@ -42,11 +42,7 @@ srun --nodes="$SLURM_JOB_NUM_NODES" --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per
     bash -c "$(declare -f run_on_node); run_on_node \"\$@\"" sweep \
     "$folder" "$hsatest" "${HSATEST_COMMAND:-run}" --seed "${HSATEST_SEED:-$SLURM_JOB_ID}" "$@" || status=1
 
-expected=(--expect-nodes "$SLURM_JOB_NODELIST")
-if [[ -n ${SLURM_GPUS_PER_NODE:-} ]]; then
-    expected+=(--expect-gpus "${SLURM_GPUS_PER_NODE##*:}")
-fi
-"$hsatest" report "${expected[@]}" --html "$folder/report.html" --junit "$folder/report.xml" "$folder/nodes" ||
-    status=$?
+"$hsatest" report --expect-nodes "$SLURM_JOB_NODELIST" --html "$folder/report.html" --junit "$folder/report.xml" \
+    "$folder/nodes" || status=$?
 ((status == 0)) || echo "Each node's output is in $folder/nodes" >&2
 exit $status

@@ -88,7 +88,8 @@ static void forget_other_clusters(void)
 {
     g_auto(GStrv) names = g_listenv();
     for (char **name = names; *name; name++)
-        if (g_regex_match_simple("^(SLURM|SBATCH_|SRUN_|SINFO_|SQUEUE_|SCONTROL_|ROCR_VISIBLE)", *name, 0, 0))
+        if (g_regex_match_simple("^(SLURM|SALLOC_|SBATCH_|SRUN_|SINFO_|SQUEUE_|SCONTROL_|ROCR_VISIBLE)",
+                                 *name, 0, 0))
             g_unsetenv(*name);
 }
 
@@ -110,6 +111,9 @@ void cluster_start(const char *health_check)
     configure(here, health_check);
     g_setenv("SLURM_CONF", text("%s/slurm.conf", here), TRUE);
     g_setenv("PATH", text("%s:/usr/sbin", g_getenv("PATH")), TRUE);
+    /* LD_PRELOAD cannot hold the space that the build folder may have. */
+    ck_assert_int_eq(symlink(HOST_NAME_LIBRARY, "host_name.so"), 0);
+    g_setenv("LD_PRELOAD", text("%s/host_name.so", here), TRUE);
 
     assert_status(RUN("mungekey", "--create", "--keyfile=munge.key"), 0);
     START_DAEMON("munged", "--foreground", "--force", text("--key-file=%s/munge.key", here),

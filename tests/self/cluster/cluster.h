@@ -9,13 +9,14 @@
 
 #include <stdbool.h>
 
-/* Slurm's commands then reach this cluster, whose partitions are "all" and "first". Each node runs
- * `health_check` every few seconds. */
+/*
+ * Slurm's commands then reach this cluster, whose partitions are "all" and "first". Each node runs
+ * `health_check` every few seconds.
+ */
 void cluster_start(const char *health_check);
 void cluster_stop(void);
 
-/* Asks five times a second until the answer is true. Fails the test, with the daemons' logs, after 3 minutes.
- */
+/* Asks until the answer is true. Fails the test, with the daemons' logs, after 3 minutes. */
 void await(bool (*condition)(void), const char *what);
 
 #endif

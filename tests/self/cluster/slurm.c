@@ -8,21 +8,22 @@
 static const char *write_script(const char *name, const char *body)
 {
     g_autofree char *here = g_get_current_dir();
-    write_file(name, text("#!/bin/bash\nhere=%s\n%s", here, body));
+    write_file(name, text("#!/bin/bash\nhere='%s'\n%s", here, body));
     ck_assert_int_eq(chmod(name, 0755), 0);
     return text("%s/%s", here, name);
 }
 
 /* Stands in for hsatest on a node with GPUs. */
 static const char node_program[] =
-    "[[ $SLURMD_NODENAME == n2 ]] && fault=--inject=corrupt-copy@1\n"
-    "exec '" HSATEST_PROGRAM "' emulate --gpu gfx90a+gfx90a $fault -- '" HSATEST_PROGRAM "' \"$@\"\n";
+    "[[ $SLURMD_NODENAME == n2 ]] && fault=--inject=${FAULT:-corrupt-copy}@1\n"
+    "exec '" HSATEST_PROGRAM "' emulate --seed 1 --gpu gfx90a+gfx90a $fault -- '" HSATEST_PROGRAM
+    "' \"$@\"\n";
 
-/* Runs the shipped script once on each node, when asked. The deadline keeps a busy machine from looking hung.
- */
+/* Runs the shipped script once on each node, when asked, with a deadline that a busy machine meets. */
 static const char health_check[] =
     "[[ -e $here/check-health ]] && mkdir \"$here/$SLURMD_NODENAME.checking\" || exit 0\n"
-    "export SLURM_CONF=$here/slurm.conf HSATEST=$here/hsatest HSATEST_HEALTH_OPTIONS=--timeout=50\n"
+    "export SLURM_CONF=$here/slurm.conf HSATEST=$here/hsatest LD_PRELOAD=$here/host_name.so\n"
+    "export HSATEST_HEALTH_OPTIONS='--timeout=50 --seed=1'\n"
     "'" SCRIPTS "health-check.sh'\n"
     "echo $? >\"$here/$SLURMD_NODENAME.status\"\n";
 
@@ -54,6 +55,16 @@ static void a_sweep_keeps_to_its_own_gpus(void)
     assert_contains(result.out, "OK: 2 pass on 2 devices (2 emulated) of 2 hosts\n");
 }
 
+static void a_sweep_notices_a_gpu_that_has_vanished(void)
+{
+    g_setenv("FAULT", "missing-kfd", TRUE);
+    outcome result = sweep("--gres=gpu:2", "lost gpu");
+    g_unsetenv("FAULT");
+    assert_status(result, 1);
+    assert_contains(result.out, "    on: n2 gpu:1\n");
+    assert_contains(result.out, "FAILED: 3 pass, 1 fail on ");
+}
+
 static void an_array_runs_each_case_once(void)
 {
     g_setenv("SBATCH_PARTITION", "first", TRUE);
@@ -75,12 +86,19 @@ static const char *node_states(void)
     return RUN("sinfo", "--noheader", "--partition=all", "--Node", "--format=%N %T %E").out;
 }
 
+/* A node may still be finishing the last job, or be slow to answer. */
+static bool both_are_at_rest(void)
+{
+    return g_regex_match_simple("^n1 (idle|drained) .*\nn2 (idle|drained) ", node_states(), 0, 0);
+}
+
 static void check_health(void)
 {
     assert_status(RUN("rm", "-rf", "n1.status", "n2.status", "n1.checking", "n2.checking"), 0);
     write_file("check-health", "");
     await(both_are_checked, "health checks");
     ck_assert_str_eq(text("%s%s", read_file("n1.status"), read_file("n2.status")), "0\n1\n");
+    await(both_are_at_rest, "nodes at rest");
 }
 
 static void the_health_check_drains_the_bad_node_and_no_other(void)
@@ -97,9 +115,11 @@ static void the_health_check_drains_the_bad_node_and_no_other(void)
 TEST(two_nodes)
 {
     g_setenv("HSATEST", write_script("hsatest", node_program), TRUE);
+    g_setenv("HSATEST_SEED", "1", TRUE);
     cluster_start(write_script("health-check", health_check));
     a_sweep_reports_the_bad_gpu_and_no_other();
     a_sweep_keeps_to_its_own_gpus();
+    a_sweep_notices_a_gpu_that_has_vanished();
     an_array_runs_each_case_once();
     the_health_check_drains_the_bad_node_and_no_other();
     cluster_stop();

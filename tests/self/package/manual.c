@@ -21,10 +21,9 @@ static const char *complete(const char *line, const char *words)
 {
     g_setenv("PATH", text(BUILD_DIR "/bin:%s", g_getenv("PATH")), TRUE);
     return RUN("bash", "-c",
-               text("source /usr/share/bash-completion/bash_completion; source \"$0\"; COMP_LINE=$1 "
-                    "COMP_POINT=${#1};"
-                    "COMP_WORDS=(%s); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _hsatest; echo -n "
-                    "\"${COMPREPLY[*]}\"",
+               text("source /usr/share/bash-completion/bash_completion; source \"$0\";"
+                    "COMP_LINE=$1 COMP_POINT=${#1} COMP_WORDS=(%s); COMP_CWORD=$((${#COMP_WORDS[@]} - 1));"
+                    "_hsatest; echo -n \"${COMPREPLY[*]}\"",
                     words),
                SOURCE_DIR "/packaging/completion.bash", line)
         .out;

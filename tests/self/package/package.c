@@ -40,6 +40,8 @@ static void check_control_fields(const char *package)
     for (size_t i = 0; i < G_N_ELEMENTS(needed); i++)
         assert_contains(depends, needed[i]);
     assert_lacks(depends, "clang");
+    ck_assert(
+        g_regex_match_simple("^.+ <.+@.+>$", RUN("dpkg-deb", "--field", package, "Maintainer").out, 0, 0));
     assert_contains(RUN("dpkg-deb", "--field", package, "Recommends").out, "rocm-device-libs");
 }
 
@@ -52,11 +54,14 @@ static void check_contents(const char *package)
         assert_contains(listing, text(" ./usr/share/%s\n", files[i]));
     ck_assert(g_regex_match_simple("^-rwxr-xr-x root/root .*/slurm/health-check.sh$", listing,
                                    G_REGEX_MULTILINE, 0));
+    ck_assert_msg(!g_regex_match_simple("^(?![-d]rwxr-xr-x|-rw-r--r--|l).", listing, G_REGEX_MULTILINE, 0),
+                  "odd permissions:\n%.3000s", listing);
 }
 
 TEST(the_package_runs_for_a_user_who_is_not_root)
 {
     g_autofree char *here = g_get_current_dir();
+    umask(022);
     assert_status(RUN("cpack", "--config", BUILD_DIR "/CPackConfig.cmake", "-B", here, "-D",
                       "CPACK_DEBIAN_FILE_NAME=hsatest.deb"),
                   0);
@@ -65,7 +70,9 @@ TEST(the_package_runs_for_a_user_who_is_not_root)
 
     ck_assert(g_mkdtemp(home) && chmod(home, 01777) == 0 && atexit(remove_home) == 0);
     assert_status(RUN("dpkg-deb", "--extract", "hsatest.deb", text("%s/root", home)), 0);
-    assert_lacks(run_as_user("ldd root/usr/bin/hsatest root/usr/lib*/hsatest/*.so").out, BUILD_DIR);
+    outcome linked = run_as_user("ldd root/usr/bin/hsatest $(find root -name '*.so')");
+    assert_status(linked, 0);
+    assert_lacks(linked.out, "=> " BUILD_DIR "/");
     outcome result = run_as_user("test $(id -u) != 0; hsatest run --device emu --exact simple_convolution;"
                                  "hsatest new saxpy; hsatest run --device emu saxpy.c --json saxpy.json;"
                                  "hsatest report saxpy.json");

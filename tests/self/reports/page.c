@@ -17,11 +17,12 @@ static const char *ask_browser(const char *expression)
     g_setenv("HOME", here, TRUE);
     g_setenv("DBUS_SYSTEM_BUS_ADDRESS", "disabled:", TRUE);
     g_setenv("DBUS_SESSION_BUS_ADDRESS", "disabled:", TRUE);
-    outcome result = RUN(CHROMIUM, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-                         "--disable-background-networking", "--disable-component-update", "--disable-sync",
-                         "--host-resolver-rules=MAP * ~NOTFOUND", "--allow-file-access-from-files",
-                         "--user-data-dir=profile", "--dump-dom", text("file://%s/frame.html", here),
-                         geteuid() == 0 ? "--no-sandbox" : NULL);
+    outcome result =
+        RUN(CHROMIUM, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+            "--disable-dev-shm-usage", "--disable-background-networking", "--disable-component-update",
+            "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND", "--allow-file-access-from-files",
+            "--user-data-dir=profile", "--dump-dom", text("file://%s/frame.html", here),
+            geteuid() == 0 ? "--no-sandbox" : NULL);
     const char *answer = strstr(result.out, ">ANSWER:");
     ck_assert_msg(answer, "the browser gave no answer:\n%.3000s", result.all);
     answer += strlen(">ANSWER:");

@@ -3,7 +3,7 @@
 
 #define RUN_PAIR(...) \
     HSATEST("run", "--exact", "simple_convolution", "--device", "emu:gfx90a+gfx1030", "--json", "run.json", \
-            "--junit", "run.xml", "--baseline", "known.txt", __VA_ARGS__)
+            "--junit", "run.xml", "--baseline", "known.txt", "--seed", "1", __VA_ARGS__)
 
 TEST(a_known_failure_passes_until_it_is_mended)
 {
@@ -16,7 +16,7 @@ TEST(a_known_failure_passes_until_it_is_mended)
 
     assert_status(RUN_PAIR("--inject", "skipped-workgroup"), 1);
 
-    outcome mended = RUN_PAIR("--seed", "1");
+    outcome mended = RUN_PAIR(NULL);
     assert_status(mended, 1);
     assert_contains(mended.out, "passed, but the baseline expects a failure: a bad <lane> (known.txt:1)");
     assert_contains(read_file("run.xml"), "type=\"xpass\"");
@@ -25,7 +25,7 @@ TEST(a_known_failure_passes_until_it_is_mended)
 TEST(a_bad_baseline_stops_the_run_before_it_starts)
 {
     write_file("known.txt", "simple_convolution is broken\n");
-    outcome result = RUN_PAIR("--seed", "1");
+    outcome result = RUN_PAIR(NULL);
     assert_status(result, 2);
     assert_contains(result.err, "known.txt:1: 'is' is not a target");
     ck_assert(!g_file_test("run.json", G_FILE_TEST_EXISTS));
