@@ -1,6 +1,7 @@
 /* Finds the CPUs and GPUs, their limits and their memory pools. */
 #include "hsa/code/parse.h"
 #include "hsa/internal.h"
+#include "util/count.h"
 
 #include <stdio.h>
 
@@ -140,7 +141,7 @@ static uint32_t numa_distance(const ht_agent *gpu, const ht_pool_info *pool)
     uint32_t hops = 0, distance = 0;
     hsa_amd_agent_memory_pool_get_info(gpu->info.handle, pool->handle,
                                        HSA_AMD_AGENT_MEMORY_POOL_INFO_NUM_LINK_HOPS, &hops);
-    if (hops == 0 || hops > sizeof links / sizeof *links)
+    if (hops == 0 || hops > HT_COUNT(links))
         return UINT32_MAX;
     hsa_amd_agent_memory_pool_get_info(gpu->info.handle, pool->handle,
                                        HSA_AMD_AGENT_MEMORY_POOL_INFO_LINK_INFO, links);
@@ -149,7 +150,7 @@ static uint32_t numa_distance(const ht_agent *gpu, const ht_pool_info *pool)
     return distance;
 }
 
-/* A NUMA node can have cores but no memory, and then its agent has no pools. */
+/* A NUMA node can have cores but no memory, and then its agent may have no pools. */
 static void choose_pools(const ht_runtime *runtime, ht_agent *gpu)
 {
     gpu->device_pool = find_pool(gpu, HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED);

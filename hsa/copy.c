@@ -33,15 +33,24 @@ static hsa_agent_t owner(place at)
     return at.host ? at.memory->gpu->cpu->info.handle : at.memory->gpu->info.handle;
 }
 
+static hsa_status_t start_copy(place to, place from, uint64_t size, const ht_signal *done)
+{
+    /* ROCr 6.3 adds each new destination to a map of the copying agent's without a lock. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    hsa_status_t status = hsa_amd_memory_async_copy((uint8_t *)to.memory->info.device + to.offset, owner(to),
+                                                    (uint8_t *)from.memory->info.device + from.offset,
+                                                    owner(from), size, 0, NULL, done->handle);
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
 /* After a failure the signal stays, for a copy engine may yet write to it. */
 static bool engine_copy(place to, place from, uint64_t size, ht_error *error)
 {
     ht_signal *done = ht_signal_create(&process_runtime, 1, error);
     if (!done || !ht_runtime_check(&process_runtime, error) ||
-        !ht_status_check(hsa_amd_memory_async_copy((uint8_t *)to.memory->info.device + to.offset, owner(to),
-                                                   (uint8_t *)from.memory->info.device + from.offset,
-                                                   owner(from), size, 0, NULL, done->handle),
-                         "cannot start a copy", error)) {
+        !ht_status_check(start_copy(to, from, size, done), "cannot start a copy", error)) {
         ht_signal_destroy(done);
         return false;
     }
@@ -59,8 +68,7 @@ static bool direct_copy(place to, place from, uint64_t size, ht_error *error)
     return true;
 }
 
-/* Through a buffer that both ends reach. Locking the caller's memory instead would fail for read-only pages.
- */
+/* Through a buffer that both ends reach. Locking the caller's memory would fail for read-only pages. */
 static bool staged_copy(place to, place from, uint64_t size, ht_error *error)
 {
     ht_agent *first = (from.host ? to : from).memory->gpu, *last = (to.host ? from : to).memory->gpu;

@@ -2,7 +2,7 @@
 #include "hsa/internal.h"
 
 #define DEFAULT_STACK_BYTES 16384
-#define MAX_SCRATCH_BYTES 262128 /* for each work-item: ROCr's limit */
+#define MAX_WAVE_SCRATCH_BYTES 8387584 /* ROCr's limit */
 
 struct ht_dispatch {
     owned base;
@@ -26,13 +26,13 @@ static void release_dispatch(void *self)
 static bool size_scratch(const ht_dispatch_request *request, uint32_t *size, ht_error *error)
 {
     uint64_t bytes = request->kernel->scratch_size;
+    uint32_t most = MAX_WAVE_SCRATCH_BYTES / request->kernel->gpu->info.wave_size;
     if (request->kernel->info->dynamic_stack)
         bytes += request->stack_size ? request->stack_size : DEFAULT_STACK_BYTES;
     *size = bytes;
-    return bytes <= MAX_SCRATCH_BYTES ||
+    return bytes <= most ||
            ht_error_set(error, HT_ERROR_INPUT,
-                        "a work-item needs %" PRIu64 " bytes of scratch, but %d is the most", bytes,
-                        MAX_SCRATCH_BYTES);
+                        "a work-item needs %" PRIu64 " bytes of scratch, but %u is the most", bytes, most);
 }
 
 /* HSA forbids a workgroup that is larger than the grid. Cut down to it, the same work-items run. */

@@ -17,8 +17,7 @@ static inline void *fail_null(bool failed)
     return NULL;
 }
 
-/* The start of everything that the runtime owns. The kinds are in the order in which closing releases them.
- */
+/* In the order in which closing the runtime releases them. */
 typedef enum owned_kind {
     OWNED_QUEUE,
     OWNED_DISPATCH,
@@ -28,6 +27,7 @@ typedef enum owned_kind {
     OWNED_KIND_COUNT
 } owned_kind;
 
+/* The start of everything that the runtime owns. */
 typedef struct owned {
     struct owned *next, **link;  /* `link` is the pointer that points here */
     void (*release)(void *self); /* of what it holds; also when it is only partly made */
@@ -54,6 +54,12 @@ struct ht_runtime {
 
 /* HSA's state is the process's, and so is this. */
 extern ht_runtime process_runtime;
+
+/*
+ * After a memory fault or a reset the driver never runs the process's queues again, and ROCr 6.3 waits for
+ * ever to destroy the one whose kernel faulted. So queues and HSA itself then stay until the process ends.
+ */
+bool runtime_has_faulted(void);
 
 struct ht_agent {
     ht_agent_info info;

@@ -2,6 +2,7 @@
 #include "hsa/code/parse.h"
 #include "hsa/internal.h"
 
+#include <hsa/amd_hsa_queue.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -149,6 +150,8 @@ void kernargs_write_hidden(uint8_t *segment, const ht_kernel *kernel, const geom
     uint64_t values[HIDDEN_ROLE_COUNT] = {
         [HIDDEN_GRID_DIMS] = shape->dimensions,
         [HIDDEN_DYNAMIC_LDS_SIZE] = local_size - kernel->local_size,
+        [HIDDEN_PRIVATE_BASE] = ((const amd_queue_t *)queue)->private_segment_aperture_base_hi,
+        [HIDDEN_SHARED_BASE] = ((const amd_queue_t *)queue)->group_segment_aperture_base_hi,
         [HIDDEN_QUEUE] = (uintptr_t)queue,
         [HIDDEN_PRINTF_BUFFER] = (uintptr_t)segment + kernargs_size(kernel) - CACHE_LINE,
     };

@@ -43,7 +43,9 @@ static bool explain_refusal(hsa_status_t status, const ht_object_info *object, h
         status == HSA_STATUS_ERROR_INCOMPATIBLE_ARGUMENTS || status == HSA_STATUS_ERROR_VARIABLE_UNDEFINED;
     if (error && bad_code)
         error->kind = HT_ERROR_INPUT;
-    if (bad_code && object->version > 5)
+    if (status == HSA_STATUS_ERROR_VARIABLE_UNDEFINED)
+        ht_error_hint(error, "'nm -u' names the symbols that the code uses but does not define");
+    else if (bad_code && object->version > 5)
         ht_error_hint(error, "this runtime may be too old for it: build with -mcode-object-version=5");
     return ht_error_prefix(error, "cannot load a version %u code object for %s", object->version,
                            object->target);
@@ -113,8 +115,7 @@ static bool resolve_kernels(ht_module *module, const ht_object_info *object, ht_
 
 ht_module *ht_module_load(ht_agent *gpu, const ht_code *code, ht_error *error)
 {
-    /* Loading copies the code with a wait that has no deadline, which a GPU that has faulted would never end.
-     */
+    /* Loading waits for the GPU with no deadline, so after a fault it would never end. */
     if (!agent_require_gpu(gpu, error) || !ht_runtime_check(&process_runtime, error))
         return NULL;
     const ht_object_info *object = ht_code_select(code, gpu->info.target, error);

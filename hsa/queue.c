@@ -1,5 +1,6 @@
 /* AQL queues: creation, errors, submission by several producers, and barrier packets. */
 #include "hsa/internal.h"
+#include "util/count.h"
 
 #include <sched.h>
 #include <time.h>
@@ -29,7 +30,7 @@ static const struct {
 bool queue_describe_failure(const ht_queue *queue, ht_error *error)
 {
     ht_status_check(queue->status, "queue error", error);
-    for (size_t i = 0; i < sizeof queue_errors / sizeof *queue_errors; i++)
+    for (size_t i = 0; i < HT_COUNT(queue_errors); i++)
         if (queue_errors[i].status == (int)queue->status)
             ht_error_set(error, HT_ERROR_DEVICE, "queue error 0x%x: %s", queue->status,
                          queue_errors[i].cause);
@@ -92,7 +93,8 @@ ht_queue *ht_queue_create(ht_agent *gpu, uint32_t size, ht_error *error)
 
 void ht_queue_destroy(ht_queue *queue)
 {
-    owned_free(queue);
+    if (!runtime_has_faulted())
+        owned_free(queue);
 }
 
 hsa_queue_t *ht_queue_handle(const ht_queue *queue)

@@ -3,6 +3,9 @@
 
 #define DEFAULT_TIMEOUT_SECONDS 60
 
+/* Older headers lack it. Later events, such as ROCm 7's notice of a shutdown, leave the GPU working. */
+#define HARDWARE_EXCEPTION_EVENT 1
+
 ht_runtime process_runtime = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 /* Apart from the runtime's lock, which HSA's own threads take while hsa_shut_down() waits for them. */
@@ -68,9 +71,8 @@ static const char *fault_reason(uint32_t mask)
 static void describe_event(const ht_runtime *runtime, const hsa_amd_event_t *event, ht_error *error)
 {
     const hsa_amd_gpu_memory_fault_info_t *fault = &event->memory_fault;
-    if (event->event_type != HSA_AMD_GPU_MEMORY_FAULT_EVENT) {
-        ht_error_set(error, HT_ERROR_DEVICE, "the driver reported a GPU reset or a hardware error (event %d)",
-                     event->event_type);
+    if (event->event_type == HARDWARE_EXCEPTION_EVENT) {
+        ht_error_set(error, HT_ERROR_DEVICE, "the driver reset a GPU after a hang or an ECC error");
         ht_error_hint(error, "the kernel log (dmesg) has the details");
         return;
     }
@@ -94,12 +96,20 @@ static hsa_status_t on_system_event(const hsa_amd_event_t *event, void *context)
     ht_runtime *runtime = context;
     pthread_mutex_lock(&runtime->lock);
     bool open = runtime->agent_count > 0;
-    if (open && !runtime->fault.kind) {
+    if (open && event->event_type <= HARDWARE_EXCEPTION_EVENT && !runtime->fault.kind) {
         describe_event(runtime, event, &runtime->fault);
         runtime->failures++;
     }
     pthread_mutex_unlock(&runtime->lock);
     return open ? HSA_STATUS_SUCCESS : HSA_STATUS_ERROR;
+}
+
+bool runtime_has_faulted(void)
+{
+    pthread_mutex_lock(&process_runtime.lock);
+    bool faulted = process_runtime.fault.kind;
+    pthread_mutex_unlock(&process_runtime.lock);
+    return faulted;
 }
 
 static bool describe_failure(ht_runtime *runtime, ht_error *error)
@@ -127,19 +137,21 @@ void ht_runtime_set_timeout(ht_runtime *runtime, double seconds)
 
 static void stop(ht_runtime *runtime)
 {
+    if (runtime_has_faulted())
+        return;
     for (owned_kind kind = 0; kind < OWNED_KIND_COUNT; kind++)
         while (runtime->objects[kind])
             owned_free(runtime->objects[kind]);
     hsa_shut_down();
     pthread_mutex_lock(&runtime->lock);
     agents_free(runtime);
-    runtime->fault.kind = 0;
-    runtime->failures = 0;
     pthread_mutex_unlock(&runtime->lock);
 }
 
 static bool start(ht_runtime *runtime, ht_error *error)
 {
+    if (!ht_runtime_check(runtime, error))
+        return ht_error_hint(error, "after such a fault, only a new process can use the GPU");
     if (!ht_status_check(hsa_init(), "cannot initialise HSA", error))
         return ht_error_hint(error, "'hsatest doctor' finds the cause");
     runtime->timeout = DEFAULT_TIMEOUT_SECONDS;

@@ -167,10 +167,14 @@ static bool check_relocation(const image *file, const Elf64_Shdr *table, const E
     enum { ABS64 = 3, RELATIVE64 = 13 };
     const Elf64_Shdr *symbols = &file->sections[table->sh_link];
     unsigned type = ELF64_R_TYPE(entry->r_info), width = type == ABS64 || type == RELATIVE64 ? 8 : 4;
-    if (!is_symbol_table(symbols) || ELF64_R_SYM(entry->r_info) >= symbols->sh_size / sizeof(Elf64_Sym) ||
-        (table->sh_flags & SHF_ALLOC && !is_loaded(file, entry->r_offset, width)))
+    if (!is_symbol_table(symbols) || ELF64_R_SYM(entry->r_info) >= symbols->sh_size / sizeof(Elf64_Sym))
         return damaged(error, "bad relocation");
-    return true;
+    /* The loader passes over the linker's relocations, which name the section that they are for. */
+    if (table->sh_info != SHN_UNDEF)
+        return true;
+    const Elf64_Sym *symbol = (const Elf64_Sym *)section_bytes(file, symbols) + ELF64_R_SYM(entry->r_info);
+    return (is_loaded(file, entry->r_offset, width) && is_loaded(file, symbol->st_value, 1)) ||
+           damaged(error, "a relocation points outside the segments");
 }
 
 static bool check_not_stripped(const image *file, ht_error *error)

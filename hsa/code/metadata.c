@@ -1,12 +1,12 @@
 /* The MessagePack note that describes a code object's kernels and their arguments. */
 #include "hsa/code/parse.h"
+#include "util/count.h"
 
 #include <msgpack.h>
 #include <string.h>
 
 #define MAX_KERNARG_BYTES (1 << 20)
 #define MAX_KERNARG_ALIGN 4096
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 
 /* After the first mistake, every getter gives a harmless value, so a whole record needs one check only. */
 typedef struct reader {
@@ -35,6 +35,8 @@ static const struct {
     {"hidden_remainder_z", HIDDEN_REMAINDER + 2},
     {"hidden_grid_dims", HIDDEN_GRID_DIMS},
     {"hidden_dynamic_lds_size", HIDDEN_DYNAMIC_LDS_SIZE},
+    {"hidden_private_base", HIDDEN_PRIVATE_BASE},
+    {"hidden_shared_base", HIDDEN_SHARED_BASE},
     {"hidden_queue_ptr", HIDDEN_QUEUE},
     {"hidden_printf_buffer", HIDDEN_PRINTF_BUFFER},
 };
@@ -137,7 +139,7 @@ static const ht_kernarg_info *read_argument(reader *r, const msgpack_object *map
     arg->size = get_number(r, map, ".size", REQUIRED);
     arg->pointee_align = get_number(r, map, ".pointee_align", OPTIONAL);
     arg->is_const = get_number(r, map, ".is_const", OPTIONAL);
-    for (size_t i = 0; i < COUNT(hidden_roles); i++)
+    for (size_t i = 0; i < HT_COUNT(hidden_roles); i++)
         if (strcmp(arg->value_kind, hidden_roles[i].value_kind) == 0)
             parsed->role = hidden_roles[i].role;
 

@@ -1,11 +1,11 @@
 /* Target IDs: "gfx90a:sramecc+:xnack-". The numbers and families are those of LLVM's AMDGPU user guide. */
 #include "hsa/code/parse.h"
+#include "util/count.h"
 
 #include <stdio.h>
 #include <string.h>
 
-/* By the low byte of an ELF header's flags. Only metadata that states no target, as in assembly, needs this.
- */
+/* By the low byte of an ELF header's flags. A processor that is not here takes its name from the metadata. */
 /* clang-format off */
 static const char *const processors[256] = {
     [0x22] = "gfx700",  [0x23] = "gfx701",  [0x24] = "gfx702",  [0x28] = "gfx801",  [0x29] = "gfx802",
@@ -65,7 +65,7 @@ static bool has_word(const char *list, const char *separator, const char *word, 
 static bool processor_matches(const char *code, const char *agent)
 {
     size_t code_length = strcspn(code, ":"), agent_length = strcspn(agent, ":");
-    for (size_t i = 0; i < sizeof families / sizeof *families; i++)
+    for (size_t i = 0; i < HT_COUNT(families); i++)
         if (has_word(families[i].name, " ", code, code_length) &&
             has_word(families[i].members, " ", agent, agent_length))
             return true;

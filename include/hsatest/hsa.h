@@ -5,7 +5,8 @@
  * earlier is optional, takes NULL, and is right only when no GPU work still uses the object.
  *
  * Waits. Every wait has a deadline (HT_ERROR_TIMEOUT). A memory fault or an error on any queue ends every
- * wait in the process with HT_ERROR_DEVICE and the cause.
+ * wait in the process with HT_ERROR_DEVICE and the cause. A memory fault or a GPU reset is final: from then
+ * on, destroying a queue and closing the runtime release nothing, and the runtime cannot be started again.
  *
  * Threads. Any call may come from any thread, and several threads may submit to one queue.
  *

@@ -32,5 +32,7 @@ amdhsa.kernels:
     .uses_dynamic_stack: true
     .args:
       - {.size: 4, .offset: 0, .value_kind: by_value}
-      - {.size: 4, .offset: 8, .value_kind: hidden_none}
+      - {.size: 4, .offset: 4, .value_kind: hidden_none}
+      - {.size: 4, .offset: 8, .value_kind: hidden_private_base}
+      - {.size: 4, .offset: 12, .value_kind: hidden_shared_base}
     .end_amdgpu_metadata

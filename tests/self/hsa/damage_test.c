@@ -92,6 +92,16 @@ TEST(symbols_that_would_mislead_the_loader_are_refused)
     assert_bad_input(ht_code_parse(bytes->data, bytes->len, &error), "bad symbol");
 }
 
+TEST(a_relocation_that_would_mislead_the_loader_is_refused)
+{
+    g_autoptr(GByteArray) bytes = sample_bytes("wrapper-v5.gfx90a");
+    Elf64_Shdr *table = first_section(bytes, SHT_RELA);
+    table->sh_flags = 0;
+    ((Elf64_Rela *)(bytes->data + table->sh_offset))->r_offset = 1 << 30;
+    assert_bad_input(ht_code_parse(bytes->data, bytes->len, &error),
+                     "a relocation points outside the segments");
+}
+
 static void expect_sound(const ht_object_info *object)
 {
     for (uint32_t k = 0; k < object->kernel_count; k++) {

@@ -1,5 +1,7 @@
 #include "tests/self/hsa/rig.h"
 
+#include <hsa/amd_hsa_queue.h>
+
 TEST_LOOP(arguments_and_offsets_reach_the_kernel, 2)
 {
     open_with_kernels(4 + _i);
@@ -140,8 +142,12 @@ TEST(what_assembly_declares_is_honoured)
     const hsa_kernel_dispatch_packet_t *packet = ht_dispatch_packet(IDLE(.grid = {64}));
     ck_assert_uint_eq(packet->group_segment_size, 512);
     ck_assert_uint_eq(packet->private_segment_size, 16384);
+    const amd_queue_t *ring = (const amd_queue_t *)ht_queue_handle(queue);
+    const uint32_t words[] = {0, 0, ring->private_segment_aperture_base_hi,
+                              ring->group_segment_aperture_base_hi};
+    ck_assert_mem_eq(packet->kernarg_address, words, sizeof words);
     ck_assert_uint_eq(ht_dispatch_packet(IDLE(.grid = {64}, .stack_size = 48))->private_segment_size, 48);
-    assert_bad_input(IDLE(.grid = {64}, .stack_size = UINT32_MAX), "bytes of scratch");
+    assert_bad_input(IDLE(.grid = {64}, .stack_size = 131057), "bytes of scratch, but 131056 is the most");
     assert_bad_input(IDLE(.grid = {65}, .workgroup = {64}),
                      "compiled for whole workgroups, but 64 does not divide");
 }

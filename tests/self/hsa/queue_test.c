@@ -125,10 +125,20 @@ TEST(a_memory_fault_ends_every_wait_with_its_address)
     g_thread_join(bystander);
     assert_contains(other.message, "memory fault at address 0x123000");
     assert_refused(ht_queue_finish(queue, DEADLINE, &error), HT_ERROR_DEVICE, "memory fault");
+}
 
-    ht_runtime_close(runtime);
+/* On hardware, destroying the queue would hang, and the queues of a new runtime would never run. */
+TEST(after_a_memory_fault_the_queue_stays_and_the_runtime_does_not_start_again)
+{
     open_with_kernels(4);
-    ck_assert_uint_eq(total_added(), 0);
+    hsa_queue_t *ring = ht_queue_handle(queue);
+    assert_refused(DISPATCH("wait_for_host", .grid = {1}, HT_KERNARGS(HT_PASS_ADDRESS(NULL))),
+                   HT_ERROR_DEVICE, "memory fault");
+    ht_queue_destroy(queue);
+    ht_runtime_close(runtime);
+    ck_assert_int_eq(hsa_queue_inactivate(ring), HSA_STATUS_SUCCESS);
+    assert_refused(ht_runtime_open(&error), HT_ERROR_DEVICE, "memory fault at address 0x0");
+    assert_contains(error.hint, "a new process");
 }
 
 TEST(a_queue_error_lasts_until_its_queue_is_destroyed)

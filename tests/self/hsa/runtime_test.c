@@ -1,5 +1,7 @@
 #include "tests/self/hsa/rig.h"
 
+#include <dlfcn.h>
+
 TEST(opens_are_counted_and_the_last_close_releases_everything)
 {
     uint64_t ticks;
@@ -23,6 +25,30 @@ TEST(a_runtime_that_cannot_start_says_so)
     assert_refused(ht_runtime_open(&error), HT_ERROR_DEVICE,
                    "cannot initialise HSA: HSA_STATUS_ERROR_OUT_OF_RESOURCES");
     assert_contains(error.hint, "hsatest doctor");
+}
+
+static hsa_amd_system_event_callback_t handler;
+static void *handler_context;
+
+/* Notes the wrapper's handler, so that a test can send it events which the emulator never raises. */
+HT_API hsa_status_t hsa_amd_register_system_event_handler(hsa_amd_system_event_callback_t callback,
+                                                          void *data)
+{
+    __typeof__(hsa_amd_register_system_event_handler) *real = dlsym(RTLD_NEXT, __func__);
+    handler = callback;
+    handler_context = data;
+    return real(callback, data);
+}
+
+TEST(a_reset_is_a_failure_but_the_notice_of_a_shutdown_is_not)
+{
+    enum { RESET = 1, SHUTDOWN = 3 };
+    open_machine();
+    handler(&(hsa_amd_event_t){.event_type = (int)SHUTDOWN}, handler_context);
+    assert_ok(ht_runtime_check(runtime, &error));
+    ck_assert_int_eq(handler(&(hsa_amd_event_t){.event_type = (int)RESET}, handler_context),
+                     HSA_STATUS_SUCCESS);
+    assert_refused(ht_runtime_check(runtime, &error), HT_ERROR_DEVICE, "the driver reset a GPU");
 }
 
 TEST(agents_are_described)

@@ -1,4 +1,5 @@
 __attribute__((visibility("protected"))) global uint total = 5;
+__attribute__((visibility("protected"))) global uint *global relocated = &total;
 
 kernel void scale(global uint *out, global const uint *in, uint factor)
 {
