@@ -123,7 +123,8 @@ HT_CASE(pools, "the GPU has local memory and a pool of its own, and every pool i
             for (uint32_t p = 0; p < agent->pool_count; p++) {
                 const ht_pool_info *pool = agent->pools[p];
                 bool fine = pool->flags & HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_FINE_GRAINED;
-                ht_assert(t, pool->size > 0);
+                /* A NUMA node can have cores but no memory. */
+                ht_assert(t, pool->size > 0 || type == HSA_DEVICE_TYPE_CPU);
                 ht_assert(t, pool->allocatable == (pool->segment == HSA_AMD_SEGMENT_GLOBAL));
                 ht_assert(t, !pool->allocatable ||
                                  (is_power_of_two(pool->granule) && is_power_of_two(pool->alignment)));

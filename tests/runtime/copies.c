@@ -146,6 +146,10 @@ HT_CASE(concurrent, "threads copy neighbouring slices to the GPU and back at onc
     ht_agent *gpu = gpu_with_engine(t);
     buffer stages[] = {new_buffer(t, gpu, HT_MEMORY_SYSTEM, SIZE), new_buffer(t, gpu, HT_MEMORY_DEVICE, SIZE),
                        new_buffer(t, gpu, HT_MEMORY_SYSTEM, SIZE)};
+    /* At the first copy to an agent, ROCr 6.3 adds it to a map that has no lock. */
+    ht_begin_preparation(t);
+    await(t, COPY(t, &stages[2], &stages[1], 1));
+    ht_end_preparation(t);
     on_threads(t, copy_own_slices, stages);
     expect_model(t, &stages[1], "what reached the GPU");
     expect_model(t, &stages[2], "what came back");

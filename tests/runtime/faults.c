@@ -123,9 +123,7 @@ HT_CASE(endless_kernel, "destroying a queue ends a kernel that never would, and 
 {
     uint32_t *words = shared_words(t, 2, 0);
     ht_queue *queue = new_queue(t, ht_case_gpu(t), 0);
-    ht_signal *done =
-        start(t, DISPATCH(t, queue, .kernel = kernel_in(t, "basic.cl", "wait_at_gate"), .grid = {1},
-                          HT_KERNARGS(HT_PASS_ADDRESS(words), HT_PASS_ADDRESS(words + 1))));
+    ht_signal *done = start(t, gated_kernel(t, queue, words));
     expect_held_back(t, done, "the kernel ended by itself");
     ht_queue_destroy(queue);
     __atomic_store_n(words, 9, __ATOMIC_RELEASE);

@@ -52,14 +52,16 @@ HT_CASE(many, "sixteen queues have kernels under way at once, and each gives its
     enum { QUEUES = 16, WORDS = 1000 };
     uint32_t *words = shared_words(t, QUEUES * WORDS, POISON);
     ht_dispatch *dispatches[QUEUES];
-    ht_signal *done = new_signal(t, QUEUES);
+    /* A signal each: where PCIe carries no atomics, queues that share one may lose a completion. */
+    ht_signal *done[QUEUES];
     for (uint32_t i = 0; i < QUEUES; i++)
         dispatches[i] = stamper(t, smallest_queue(t), words + i * WORDS, WORDS, i);
     for (uint32_t i = 0; i < QUEUES; i++)
-        ht_must(t, ht_dispatch_submit(dispatches[i], done, ht_why()));
-    await(t, done);
-    for (uint32_t i = 0; i < QUEUES; i++)
+        done[i] = start(t, dispatches[i]);
+    for (uint32_t i = 0; i < QUEUES; i++) {
+        await(t, done[i]);
         expect_stamps(t, words + i * WORDS, WORDS, i);
+    }
 }
 
 HT_CASE(recreate, "a queue that takes the place of a destroyed one starts afresh")
@@ -111,11 +113,11 @@ static void claim_indices(ht_case *t, unsigned index, void *ring)
                 seen = now;
 }
 
-/* The doorbell is never rung, so the GPU takes no notice. */
 HT_CASE(write_index, "threads that advance the write index by add and by compare-and-swap lose no step")
 {
-    ht_queue *queue = smallest_queue(t);
-    hsa_queue_t *ring = ht_queue_handle(queue);
+    hsa_queue_t *ring = ht_queue_handle(smallest_queue(t));
+    /* Hardware reads the index whenever it schedules the queue, doorbell or not, and this one goes wild. */
+    ht_hsa(t, hsa_queue_inactivate(ring));
     on_threads(t, claim_indices, ring);
     ht_assert_eq(t, hsa_queue_load_write_index_scacquire(ring), THREADS * CLAIMS_EACH);
     hsa_queue_store_write_index_screlease(ring, 0);
@@ -162,10 +164,9 @@ HT_CASE(wrap_around, "packets run once and in order through several laps of the 
 HT_CASE(barrier_bit, "a packet with the barrier bit does not start while an earlier kernel runs")
 {
     ht_queue *queue = ht_case_queue(t);
-    uint32_t *gate = shared_words(t, 1, 0), *value = shared_words(t, 1, 0);
+    uint32_t *gate = shared_words(t, 2, 0), *value = gate + 1;
     ht_dispatch *second = folder(t, queue, value, 5);
-    submit(t, DISPATCH(t, queue, .kernel = kernel_in(t, "basic.cl", "wait_at_gate"), .grid = {1},
-                       .concurrent = true, HT_KERNARGS(HT_PASS_ADDRESS(gate), HT_PASS_ADDRESS(value))));
+    submit(t, gated_kernel(t, queue, gate));
     ht_signal *done = start(t, second);
     expect_held_back(t, done, "the second kernel ended while the first was running");
     __atomic_store_n(gate, 9, __ATOMIC_RELEASE);

@@ -231,18 +231,12 @@ HT_CASE(async_function, "the runtime's own thread runs a function that it is han
     await_word(t, &flag, 1, "the function was not called");
 }
 
-/* The kernel waits for a plain store, so nothing but its completion interrupt can wake the sleeper. */
-static ht_dispatch *gated_kernel(ht_case *t, uint32_t *words)
-{
-    return DISPATCH(t, ht_case_queue(t), .kernel = kernel_in(t, "basic.cl", "wait_at_gate"), .grid = {1},
-                    HT_KERNARGS(HT_PASS_ADDRESS(words), HT_PASS_ADDRESS(words + 1)));
-}
-
+/* The gate opens by a plain store, so here and below nothing but the GPU's interrupt can wake the sleeper. */
 HT_CASE(handler_on_completion, "the interrupt at the end of a kernel calls a handler")
 {
     static watcher w = {.wanted_calls = 1};
     uint32_t *words = shared_words(t, 2, 0);
-    w.signal = ht_signal_handle(start(t, gated_kernel(t, words)));
+    w.signal = ht_signal_handle(start(t, gated_kernel(t, ht_case_queue(t), words)));
     ht_hsa(t, hsa_amd_signal_async_handler(w.signal, HSA_SIGNAL_CONDITION_EQ, 0, on_signal, &w));
     linger();
     __atomic_store_n(words, 9, __ATOMIC_RELEASE);
@@ -269,7 +263,7 @@ static void sleep_or_open_gate(ht_case *t, unsigned index, void *context)
 HT_CASE(interrupt, "the interrupt at the end of a kernel wakes a sleeping thread")
 {
     uint32_t *words = shared_words(t, 2, 0);
-    sleeper s = {ht_signal_handle(start(t, gated_kernel(t, words))), words};
+    sleeper s = {ht_signal_handle(start(t, gated_kernel(t, ht_case_queue(t), words))), words};
     on_threads(t, sleep_or_open_gate, &s);
     ht_assert_eq(t, hsa_signal_load_scacquire(s.signal), 0);
     ht_assert_eq(t, words[1], 9);
@@ -286,7 +280,7 @@ HT_CASE(set_by_kernel, "a kernel sets signals, and wakes a thread that sleeps on
     ht_dispatch *setter =
         DISPATCH(t, ht_case_queue(t), .kernel = kernel_in(t, "atomics.cl", "set_signals"), .grid = {SIGNALS},
                  .workgroup = {1}, HT_KERNARGS(HT_PASS_ADDRESS(signals), HT_PASS_VALUE(value)));
-    start(t, gated_kernel(t, gate));
+    start(t, gated_kernel(t, ht_case_queue(t), gate));
     ht_signal *done = start(t, setter);
     on_threads(t, sleep_or_open_gate, &(sleeper){signals[0], gate});
     await(t, done);

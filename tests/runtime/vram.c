@@ -19,6 +19,8 @@ typedef enum direction { UP, DOWN } direction;
 
 typedef struct march {
     ht_case *t;
+    ht_queue *queue;
+    const ht_kernel *kernel;
     ht_memory *blocks[MAX_BLOCKS];
     unsigned block_count;
     uint32_t work_items;
@@ -31,7 +33,11 @@ static march claim_memory(ht_case *t)
     double percent = ht_param_real(t, "percent", ht_device_is_emulated(t) ? 0.025 : 10);
     if (!(percent > 0 && percent <= 100))
         ht_invalid(t, "percent is the share of VRAM to test: more than 0 and at most 100");
-    march m = {.t = t, .work_items = 256 * gpu_info(t)->compute_units};
+    /* The queue and the code need VRAM too, so they come first. */
+    march m = {.t = t,
+               .queue = ht_case_queue(t),
+               .kernel = kernel_in(t, "patterns.cl", "sweep_words"),
+               .work_items = 256 * gpu_info(t)->compute_units};
     m.reports = (report *)shared_words(t, m.work_items * sizeof(report) / 4, POISON);
     uint64_t left = ((uint64_t)(device_pool(t)->size * percent / 100) / (64 * KIB) + 1) * 64 * KIB;
     ht_begin_preparation(t);
@@ -80,8 +86,7 @@ static void sweep(march *m, direction way, pattern next)
         uint32_t count = ht_memory_describe(block)->size / 4;
         memset(m->reports, 0, m->work_items * sizeof(report));
         ht_dispatch *dispatch =
-            DISPATCH(m->t, ht_case_queue(m->t), .kernel = kernel_in(m->t, "patterns.cl", "sweep_words"),
-                     .grid = {m->work_items},
+            DISPATCH(m->t, m->queue, .kernel = m->kernel, .grid = {m->work_items},
                      HT_KERNARGS(HT_PASS_MEMORY(block), HT_PASS_VALUE(count), HT_PASS_VALUE(m->held),
                                  HT_PASS_VALUE(next), HT_PASS_VALUE(way), HT_PASS_ADDRESS(m->reports)));
         finish(m->t, dispatch);

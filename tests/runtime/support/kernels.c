@@ -72,6 +72,12 @@ void expect_stamps(ht_case *t, const uint32_t *words, uint32_t count, uint32_t s
     ht_count_check(t);
 }
 
+ht_dispatch *gated_kernel(ht_case *t, ht_queue *queue, uint32_t words[2])
+{
+    return DISPATCH(t, queue, .kernel = kernel_in(t, "basic.cl", "wait_at_gate"), .grid = {1},
+                    HT_KERNARGS(HT_PASS_ADDRESS(words), HT_PASS_ADDRESS(words + 1)));
+}
+
 void expect_queue_works(ht_case *t, ht_queue *queue)
 {
     enum { WORDS = 4099 };

@@ -49,7 +49,7 @@ const ht_pool_info *device_pool(ht_case *t)
     return pool_with(t, ht_case_gpu(t), HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED);
 }
 
-/* A NUMA node without memory is a CPU without pools. */
+/* The CPU of a NUMA node without memory may have no pools. */
 const ht_pool_info *system_pool(ht_case *t)
 {
     size_t cpu = 0;

@@ -9,7 +9,6 @@
 #include <hsatest/hsa_case.h>
 
 #include <inttypes.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
@@ -23,7 +22,7 @@
 const ht_agent_info *gpu_info(ht_case *t);
 ht_agent *nth_agent(ht_case *t, hsa_device_type_t type, size_t index);
 
-/* Whether ROCr's library is older than 1.`minor`: 1.5 is ROCm 5.2, and 1.14 is ROCm 6.2 and 6.3. */
+/* Whether ROCr's library is older than 1.`minor`: 1.5 is ROCm 5.2, 1.14 is 6.2 and 6.3, 1.18 is 7. */
 bool runtime_before(ht_case *t, unsigned minor);
 
 /* Both skip the case on a machine with one GPU. */
@@ -40,8 +39,7 @@ const ht_pool_info *system_pool(ht_case *t);
 ht_memory *new_memory(ht_case *t, ht_agent *gpu, ht_memory_kind kind, uint64_t size);
 void *address_of(const ht_memory *memory);
 
-/* Skips a case that looks at allocations themselves, when the emulator's checkers pad them and hold them
- * back. */
+/* Skips a case that looks at allocations themselves, which the emulator's checkers pad and hold back. */
 void require_unchecked_memory(ht_case *t);
 
 /* System memory, which the host and the GPU under test reach at one address, filled with `value`. */
@@ -76,6 +74,9 @@ void finish(ht_case *t, ht_dispatch *dispatch);
 /* A dispatch that writes `count` predictable words at a GPU address, and the check of a host copy of them. */
 ht_dispatch *stamper(ht_case *t, ht_queue *queue, void *words, uint32_t count, uint32_t salt);
 void expect_stamps(ht_case *t, const uint32_t *words, uint32_t count, uint32_t salt);
+
+/* A dispatch that runs until the host makes words[0] other than 0, and then copies it to words[1]. */
+ht_dispatch *gated_kernel(ht_case *t, ht_queue *queue, uint32_t words[2]);
 
 /* Runs a kernel and checks its result. */
 void expect_queue_works(ht_case *t, ht_queue *queue);

@@ -78,6 +78,13 @@ TEST(the_share_of_vram_is_checked)
         HSATEST("run", "runtime/memory/vram/own_address", "--device", "emu", "--set", "percent=101"), 2);
 }
 
+TEST(all_of_the_vram_can_be_asked_for)
+{
+    g_setenv("HSATEST_EMU_VRAM_MIB", "256", TRUE);
+    assert_status(
+        HSATEST("run", "runtime/memory/vram/own_address", "--device", "emu", "--set", "percent=100"), 0);
+}
+
 TEST(the_benchmarks_run_and_check_their_work)
 {
     outcome run = HSATEST("run", "runtime/bench/dispatch_latency", "runtime/bench/dispatch_rate",
