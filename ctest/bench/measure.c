@@ -1,5 +1,4 @@
-/* The part of `hsatest bench` that runs in a case's process. docs/reports.md lists the members that it sets.
- */
+/* The part of `hsatest bench` that runs in a case's process. docs/benchmarks.md lists its members. */
 #include <hsatest/bench.h>
 
 #include "ctest/bench/yardstick.h"

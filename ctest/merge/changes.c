@@ -85,8 +85,7 @@ static void compare_series(comparison *c, const ht_series *before, ht_series *no
                     !note_changed_places(c, before, now);
 }
 
-/* Times meet those of the same model; but if each side has only one model, the user means to compare the two.
- */
+/* Times meet those of the same model. If each side has only one, the user means to compare the two. */
 static void compare_times(comparison *c, const GPtrArray *before, const GPtrArray *now)
 {
     bool with_model = !has_one_model(before) || !has_one_model(now);

@@ -69,9 +69,8 @@ static int conclude(const ht_collection *collection, const ht_expectations *expe
         (junit_path && !save_junit(summary, &error)) ||
         (html_path && !ht_page_save(summary, html_path, &error)))
         return ht_complain(&error);
-    if (ht_summary_failed(summary))
-        return HT_EXIT_FAILED;
-    return summary->counts[HT_SKIP] == collection->rows->len ? HT_EXIT_SKIPPED : HT_EXIT_PASSED;
+    ht_status status = ht_summary_status(summary);
+    return status == HT_FAIL ? HT_EXIT_FAILED : status == HT_SKIP ? HT_EXIT_SKIPPED : HT_EXIT_PASSED;
 }
 
 static int report(const ht_options *options)

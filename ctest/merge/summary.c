@@ -168,19 +168,20 @@ void ht_summary_free(ht_summary *summary)
     g_free(summary);
 }
 
-bool ht_summary_failed(const ht_summary *summary)
+ht_status ht_summary_status(const ht_summary *summary)
 {
     for (ht_note_kind kind = 0; kind < HT_NOTE_KINDS; kind++)
         if (ht_note_fails(kind) && summary->notes[kind]->len)
-            return true;
-    return summary->failures->len > 0;
+            return HT_FAIL;
+    if (summary->failures->len)
+        return HT_FAIL;
+    return summary->counts[HT_SKIP] == summary->collection->rows->len ? HT_SKIP : HT_PASS;
 }
 
 const char *ht_summary_verdict(const ht_summary *summary)
 {
-    if (ht_summary_failed(summary))
-        return "FAILED";
-    return summary->counts[HT_SKIP] == summary->collection->rows->len ? "SKIPPED" : "OK";
+    ht_status status = ht_summary_status(summary);
+    return status == HT_FAIL ? "FAILED" : status == HT_SKIP ? "SKIPPED" : "OK";
 }
 
 char *ht_summary_totals(const ht_summary *summary)

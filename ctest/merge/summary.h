@@ -55,8 +55,8 @@ ht_summary *ht_summarise(const ht_collection *collection, const ht_expectations 
 void ht_summary_free(ht_summary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ht_summary, ht_summary_free)
 
-/* True if a case failed, something is missing, or something got slower. */
-bool ht_summary_failed(const ht_summary *summary);
+/* HT_FAIL if a case failed, or something is missing or got slower; HT_SKIP if all was skipped; or HT_PASS. */
+ht_status ht_summary_status(const ht_summary *summary);
 const char *ht_summary_verdict(const ht_summary *summary); /* "OK", "FAILED" or "SKIPPED" */
 bool ht_note_fails(ht_note_kind kind);
 const char *ht_note_heading(ht_note_kind kind);

@@ -10,8 +10,7 @@
 enum { SHOWN_PLACES = 200, PICTURES_OF_GROUP = 8 };
 enum { MAX_PICTURE_BYTES = 4 << 20, ALL_PICTURE_BYTES = 48 << 20, PNG_HEADER_BYTES = 24, SMALL_PIXELS = 256 };
 
-/* A relative folder is looked for beside the report, which may have been moved with it, and then from here.
- */
+/* A relative folder may have been moved with its report. */
 static char *find_saved_folder(const ht_row *row, const char *saved)
 {
     g_autofree char *report_folder = g_path_get_dirname(row->origin->file);
@@ -76,7 +75,7 @@ static void write_pictures(FILE *stream, const ht_row *row, const char *saved, s
         write_picture(stream, path, names->pdata[i], room);
 }
 
-static void write_group(FILE *stream, const ht_failure_group *group, unsigned number, size_t *room)
+static void write_group(FILE *stream, const ht_failure_group *group, size_t *room)
 {
     const ht_row *row = group->first;
     const char *status = ht_status_name(row->status);
@@ -87,8 +86,9 @@ static void write_group(FILE *stream, const ht_failure_group *group, unsigned nu
     ht_markup(stream,
               "<article id=\"failure-%u\">\n<h3><span class=\"%s\">%s</span> %s%s</h3>\n"
               "<p class=\"faint\">On %u device%s: %s</p>\n<pre class=\"message\">%s</pre>\n",
-              number, status, status, title, json_is_true(json_object_get(others, "flaky")) ? " (flaky)" : "",
-              group->places->len, ht_plural(group->places->len), places, row->message);
+              group->number, status, status, title,
+              json_is_true(json_object_get(others, "flaky")) ? " (flaky)" : "", group->places->len,
+              ht_plural(group->places->len), places, row->message);
     if (*replay)
         ht_markup(stream, "<pre class=\"replay\" title=\"Replay on %s\">%s</pre>\n", row->place->label,
                   replay);
@@ -104,7 +104,7 @@ void ht_page_failures(FILE *stream, const ht_summary *summary)
     size_t room = ALL_PICTURE_BYTES;
     fputs("<section id=\"failures\">\n<h2>Failures</h2>\n", stream);
     for (unsigned i = 0; i < MIN(summary->failures->len, HT_PAGE_FAILURES); i++)
-        write_group(stream, summary->failures->pdata[i], i + 1, &room);
+        write_group(stream, summary->failures->pdata[i], &room);
     ht_page_remainder(stream, summary->failures->len, HT_PAGE_FAILURES, "failures");
     fputs("</section>\n", stream);
 }

@@ -23,8 +23,8 @@ static const char head[] =
     "p{margin:.4rem 0}ul{margin:.4rem 0;padding-left:1.3rem}a{color:inherit}nav a{margin-right:1rem}\n"
     "small,figcaption,.faint{color:var(--faint);font-weight:400}\n"
     "pre{font:13px/1.4 ui-monospace,monospace;white-space:pre-wrap;margin:.4rem 0}\n"
-    ".banner,.replay{padding:.55rem "
-    ".8rem;border-radius:6px}.replay{background:var(--panel);user-select:all}\n"
+    ".banner,.replay{padding:.55rem .8rem;border-radius:6px}\n"
+    ".replay{background:var(--panel);user-select:all}\n"
     ".pass{color:var(--good);background:var(--good-paper)}.skip{color:var(--faint)}\n"
     ".fail,.timeout,.crash,.xpass{color:var(--bad);background:var(--bad-paper);font-weight:600}\n"
     ".xfail,.notice{color:var(--odd);background:var(--odd-paper)}\n"
@@ -39,8 +39,8 @@ static const char head[] =
     "#matrix td,#matrix thead th+th{text-align:center;border-left:1px solid var(--line)}\n"
     ".plot{width:100%;min-width:44rem;table-layout:fixed;margin:.4rem 0 1.4rem}\n"
     ".plot th:first-child{width:34%}.plot .number{width:5.5rem;text-align:right;white-space:nowrap}\n"
-    ".axis{display:flex;justify-content:space-between}svg{display:block;width:100%;height:16px;overflow:"
-    "visible}\n"
+    ".axis{display:flex;justify-content:space-between}\n"
+    "svg{display:block;width:100%;height:16px;overflow:visible}\n"
     "svg rect{fill:var(--bar)}svg line{stroke:var(--ink)}svg circle{fill:var(--bad);stroke:var(--paper)}\n"
     "svg .before{stroke:var(--odd);stroke-width:3}\n"
     "</style>\n";
@@ -54,12 +54,12 @@ void ht_page_remainder(FILE *stream, size_t count, size_t shown, const char *thi
 
 static void write_verdict(FILE *stream, const ht_summary *summary)
 {
-    bool failed = ht_summary_failed(summary);
+    ht_status status = ht_summary_status(summary);
     g_autofree char *totals = ht_summary_totals(summary);
     ht_markup(stream,
               "<title>hsatest: %s</title>\n</head>\n<body>\n<h1>hsatest report</h1>\n"
               "<p id=\"verdict\" class=\"banner %s\">%s: %s</p>\n",
-              ht_summary_verdict(summary), failed ? "fail" : "pass", ht_summary_verdict(summary), totals);
+              ht_summary_verdict(summary), ht_status_name(status), ht_summary_verdict(summary), totals);
     if (summary->emulated_places)
         fputs("<p class=\"banner notice\">Results and times of emulated devices say nothing about a real "
               "GPU.</p>\n",

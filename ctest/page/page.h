@@ -1,5 +1,4 @@
-/* The report as one HTML file. It has no script and loads nothing, so it can be mailed or kept as an
- * artifact. */
+/* The report as one HTML file. It has no script and loads nothing, so it can be mailed or archived. */
 #ifndef CTEST_PAGE_PAGE_H
 #define CTEST_PAGE_PAGE_H
 

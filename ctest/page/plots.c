@@ -136,12 +136,10 @@ void ht_page_plots(FILE *stream, const ht_summary *summary)
         }
         g_ptr_array_add(c->series, summary->series->pdata[i]);
     }
-    fputs(
-        "<section id=\"benchmarks\">\n<h2>Benchmarks</h2>\n<p class=\"faint\">A bar is the median. Its line "
-        "is "
-        "the range of the devices, or the spread of a single one. A red dot is a device that is slower than "
-        "its peers, and an amber mark the earlier report.</p>\n",
-        stream);
+    fputs("<section id=\"benchmarks\">\n<h2>Benchmarks</h2>\n<p class=\"faint\">A bar is the median. "
+          "Its line is the range of the devices, or the spread of a single one. A red dot is a device that "
+          "is slower than its peers, and an amber mark the earlier report.</p>\n",
+          stream);
     for (unsigned i = 0; i < charts->len; i++)
         write_chart(stream, charts->pdata[i]);
     ht_page_remainder(stream, summary->series->len, SHOWN_BARS, "measurements");

@@ -2,9 +2,6 @@
 
 #include "util/file.h"
 
-#include <stdbool.h>
-#include <string.h>
-
 #define BLANKS " \t"
 #define FORMAT_LINE "# hsatest baseline "
 
@@ -14,6 +11,7 @@ enum { MAX_BYTES = 16 << 20, MAX_LINE_BYTES = 4096, MAX_GLOBS = 10000 };
 typedef struct {
     const char *fields[FIELD_COUNT];
     const char *reason;
+    bool exact; /* its case began with '=': no glob, and nothing below it */
 } entry;
 
 struct ht_baseline {
@@ -67,9 +65,10 @@ static bool check_entry(const entry *line, ht_error *error)
 static bool add_entry(ht_baseline *baseline, const entry *line, ht_error *error)
 {
     const char *name = line->fields[CASE];
-    if (is_glob(name) && baseline->globs->len == MAX_GLOBS)
+    bool glob = !line->exact && is_glob(name);
+    if (glob && baseline->globs->len == MAX_GLOBS)
         return ht_error_set(error, HT_ERROR_INPUT, "more than %d cases are globs", MAX_GLOBS);
-    GArray *entries = is_glob(name) ? baseline->globs : g_hash_table_lookup(baseline->by_name, name);
+    GArray *entries = glob ? baseline->globs : g_hash_table_lookup(baseline->by_name, name);
     if (!entries) {
         entries = g_array_new(FALSE, FALSE, sizeof(entry));
         g_hash_table_insert(baseline->by_name, (char *)name, entries);
@@ -83,7 +82,10 @@ static bool parse_line(ht_baseline *baseline, const char *place, const char *tex
     if (g_str_has_prefix(text, FORMAT_LINE) && g_ascii_isdigit(text[strlen(FORMAT_LINE)]) &&
         !g_str_equal(text, FORMAT_LINE "1"))
         return ht_error_set(error, HT_ERROR_INPUT, "this hsatest reads only version 1 of the format");
-    entry line = {.fields = {NULL, "*", "*"}};
+    entry line = {.fields = {NULL, "*", "*"}, .exact = *text == '='};
+    text += line.exact;
+    if (line.exact && (!*text || strchr("#" BLANKS, *text)))
+        return ht_error_set(error, HT_ERROR_INPUT, "a name must follow '=' at once");
     g_autoptr(GString) field = g_string_new(NULL);
     for (unsigned i = 0; *text && *text != '#'; i++, text += strspn(text, BLANKS)) {
         if (i == FIELD_COUNT)
@@ -155,8 +157,9 @@ static const char *first_reason(const GArray *entries, const char *const fields[
 {
     for (unsigned i = 0; entries && i < entries->len; i++) {
         const entry *line = &g_array_index(entries, entry, i);
-        if (covers(line->fields[CASE], fields[CASE], '/') &&
-            covers(line->fields[TARGET], fields[TARGET], ':') &&
+        bool named = line->exact ? g_str_equal(line->fields[CASE], fields[CASE])
+                                 : covers(line->fields[CASE], fields[CASE], '/');
+        if (named && covers(line->fields[TARGET], fields[TARGET], ':') &&
             covers(line->fields[RUNTIME], fields[RUNTIME], '.'))
             return line->reason;
     }
@@ -179,17 +182,17 @@ const char *ht_baseline_reason(const ht_baseline *baseline, const char *case_nam
 
 void ht_baseline_apply(const ht_baseline *baseline, ht_result *result)
 {
-    /* No baseline excuses a missing device or bad input. */
-    if (!baseline || result->cause == HT_CAUSE_MISSING || result->cause == HT_CAUSE_INPUT)
+    /* These say nothing about the case. */
+    if (!baseline || result->cause == HT_CAUSE_MISSING || result->cause == HT_CAUSE_INPUT ||
+        result->cause == HT_CAUSE_HOST)
         return;
     const ht_device_info *info = &result->device->info;
     const char *reason = ht_baseline_reason(baseline, result->name, info->target, info->runtime);
     if (!reason)
         return;
-    g_autofree char *valid = g_utf8_make_valid(reason, -1), *message = g_strdup(result->message);
     if (result->status == HT_PASS)
         ht_result_set(result, HT_XPASS, HT_CAUSE_NONE, "passed, but the baseline expects a failure: %s",
-                      valid);
+                      reason);
     else if (ht_status_is_bad(result->status) && result->status != HT_XPASS)
-        ht_result_set(result, HT_XFAIL, result->cause, "%s: %s", valid, message);
+        ht_result_set(result, HT_XFAIL, result->cause, "%s: %s", reason, result->message);
 }

@@ -65,8 +65,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ht_result, ht_result_free)
 void ht_result_set(ht_result *result, ht_status status, ht_cause cause, const char *format, ...) HT_PRINTF(4);
 bool ht_result_is_flaky(const ht_result *result);
 
-/* Adds a repeat, and frees it. The first of the worst outcomes stands; returns true if that is the repeat's.
- */
+/* Adds a repeat, and frees it. The first of the worst outcomes stands; true if that is the repeat's. */
 bool ht_result_absorb(ht_result *result, ht_result *repeat);
 
 typedef struct ht_report {

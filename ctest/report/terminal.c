@@ -132,6 +132,11 @@ static void print_name(const ht_report *report, const ht_result *result)
 {
     print_coloured(result->status, styles[result->status].word, sizeof INDENT - 1);
     print_text(result->name, 0);
+    const char *settings = json_string_value(json_object_get(result->members, "settings"));
+    if (settings) {
+        putchar(' ');
+        print_text(settings, 0);
+    }
     if (report->choice.devices->len > 1 || result->cause == HT_CAUSE_MISSING) {
         fputs(result->cause == HT_CAUSE_MISSING ? " " : " on ", stdout);
         print_text(result->device->name, 0);

@@ -85,6 +85,7 @@ TEST(tuning_checks_each_size)
     write_case("get_local_size(0) != 64", "HT_GRID(1000)");
     outcome result = BENCH("fill.c", "--tune");
     assert_status(result, 1);
+    assert_contains(result.out, "FAIL    fill workgroup=64 (");
     assert_lacks(result.out, "best for fill: --set workgroup=64,");
     ck_assert_str_eq(member(json_array_get(results(5), 2), "status"), "fail");
 }

@@ -24,6 +24,14 @@ TEST(a_name_covers_itself_and_all_below_it)
     ck_assert(reason("\"a.cl/say \"\"hi\"\" # 2\" *", "a.cl/say \"hi\" # 2", GFX90A, OLD_RUNTIME));
 }
 
+TEST(an_equals_sign_names_one_case_alone)
+{
+    ck_assert(reason("=conv2d gfx90a", "conv2d", GFX90A, OLD_RUNTIME));
+    ck_assert(!reason("=conv2d", "conv2d/log", GFX90A, OLD_RUNTIME));
+    ck_assert(reason("=\"a * b\"", "a * b", GFX90A, OLD_RUNTIME));
+    ck_assert(!reason("=\"a * b\"", "a + b", GFX90A, OLD_RUNTIME));
+}
+
 TEST(target_and_runtime_narrow_a_line)
 {
     ck_assert(reason("a GFX90A 1.5", "a", GFX90A, OLD_RUNTIME));
@@ -49,6 +57,7 @@ static const char *const bad_lines[][2] = {
     {"\"a b", "not closed"},
     {"\"a\"b", "whole field"},
     {"a,gfx90a,1.5", "separated by spaces"},
+    {"= a", "must follow '='"},
     {"# hsatest baseline 2", "only version 1"},
 };
 
@@ -81,5 +90,6 @@ TEST(only_real_verdicts_of_listed_cases_change)
     ck_assert_int_eq(after_baseline("a", HT_SKIP, HT_CAUSE_NONE), HT_SKIP);
     ck_assert_int_eq(after_baseline("a", HT_FAIL, HT_CAUSE_MISSING), HT_FAIL);
     ck_assert_int_eq(after_baseline("a", HT_FAIL, HT_CAUSE_INPUT), HT_FAIL);
+    ck_assert_int_eq(after_baseline("a", HT_FAIL, HT_CAUSE_HOST), HT_FAIL);
     ck_assert_int_eq(after_baseline("b", HT_FAIL, HT_CAUSE_CHECK), HT_FAIL);
 }

@@ -42,7 +42,8 @@ TEST_LOOP(each_status_gives_its_exit_status, 7)
 {
     static const char *const statuses[] = {"pass", "xfail", "fail", "timeout", "crash", "xpass", "skip"};
     REPORT("a.json", "a", "", verdict("add", 0, statuses[_i], "why"));
-    assert_status(HSATEST("report", "a.json"), _i < 2 ? 0 : _i < 6 ? 1 : 77);
+    assert_status(HSATEST("report", "a.json", "--html", "page.html"), _i < 2 ? 0 : _i < 6 ? 1 : 77);
+    assert_contains(read_file("page.html"), _i < 2 ? "banner pass" : _i < 6 ? "banner fail" : "banner skip");
 }
 
 TEST(missing_shards_are_named)

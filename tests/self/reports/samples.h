@@ -4,8 +4,7 @@
 
 #include "tests/self/support/support.h"
 
-/* Text that would break out of JSON, XML, HTML or a terminal if it were not escaped: as JSON, and as shown.
- */
+/* Text that would break out of JSON, XML, HTML or a terminal unless escaped: as JSON, and as shown. */
 #define HOSTILE_JSON "<img src=x onerror=\\\"alert('&')\\\">]]>\\u001b[2J\\uffff"
 #define HOSTILE_SHOWN "<img src=x onerror=\"alert('&')\">]]>\\x1b[2J"
 
