@@ -179,6 +179,9 @@ void ht_launches_flush(ht_case *t)
     g_autofree char *kernels = name_kernels(round, round->complete);
     ht_stage("while running %s", kernels);
     run_from(t, round->complete);
+    /* What was asserted before any kernel ran says nothing about kernels. */
+    if (round->complete == 0)
+        round->checked = false;
     round->complete = round->launches->len;
     for (unsigned i = 0; i < round->slots->len; i++)
         ht_slot_forget(round->slots->pdata[i]);

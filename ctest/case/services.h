@@ -20,6 +20,9 @@ bool ht_case_try_build(ht_case *t, ht_error *error);
 
 ht_kernel_limits ht_case_kernel_limits(ht_case *t, const char *kernel);
 
+/* Lets the case pass if its kernels only complete and stay in their buffers. */
+void ht_case_needs_no_check(ht_case *t);
+
 /* "FILE:LINE", to go before the message if the case ends on bad input. It is copied. */
 void ht_case_set_origin(ht_case *t, const char *origin);
 

@@ -76,7 +76,7 @@ struct ht_case {
     GPtrArray *keys;           /* that the body has asked for */
     GHashTable *programs;      /* the names of those that it has used */
     unsigned preparations;     /* in progress: at 0, what happens is the case's own work */
-    bool seed_used, launched;
+    bool seed_used, launched, needs_no_check;
     bool foreground; /* no parent reads its verdict */
     ht_round round;
     jmp_buf restart;

@@ -24,6 +24,11 @@ static void suggest_rounding(const ht_round *round, GString *problems)
     }
 }
 
+void ht_case_needs_no_check(ht_case *t)
+{
+    t->needs_no_check = true;
+}
+
 static void refuse_empty_pass(ht_case *t)
 {
     const ht_round *round = &t->round;
@@ -32,8 +37,9 @@ static void refuse_empty_pass(ht_case *t)
         if (slot->role == HT_ROLE_OUTPUT && !slot->comparison.expected && !slot->inspected)
             ht_fail(t, "%s: this output is never checked; call ht_expected or ht_actual", slot->name);
     }
-    if (round->launches->len && !round->checked)
-        ht_fail(t, "the case launches a kernel but checks nothing; call ht_expected or ht_assert");
+    if (round->launches->len && !round->checked && !t->needs_no_check)
+        ht_fail(t, "the case launches a kernel but checks nothing; call ht_expected, or ht_actual and then "
+                   "ht_assert");
 }
 
 void ht_verify(ht_case *t)

@@ -6,6 +6,7 @@
 
 #include <hsatest/code.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static char *gpu, *build_options, *output;
 
@@ -95,6 +96,12 @@ static int inspect(const ht_options *options)
     return HT_EXIT_PASSED;
 }
 
+static bool is_same_file(const char *first, const char *second)
+{
+    struct stat a, b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 static int compile(const ht_options *options)
 {
     const char *path = options->arguments[0];
@@ -102,6 +109,8 @@ static int compile(const ht_options *options)
         return ht_usage_error("compile takes one .cl or .s file, and --output FILE");
     if (!g_regex_match_simple("\\.(cl|s)\\z", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
         return ht_usage_error("%s is neither OpenCL C (.cl) nor assembly (.s)", path);
+    if (is_same_file(path, output))
+        return ht_usage_error("the code object would overwrite the source file %s", path);
     ht_error error;
     g_autoptr(GBytes) bytes = code_of(path, &error);
     if (!bytes || !ht_file_save(output, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), &error))

@@ -137,11 +137,11 @@ static void add_found(ht_device_choice *choice, const spec *wanted, const GArray
         if (only == EVERY || only == i)
             add_device(choice, wanted, i, &g_array_index(infos, ht_device_info, i), NULL);
 
-    /* Unless the user or a scheduler hides GPUs, one that the emulated machine has must not go unnoticed. */
+    /* Unless somebody hides GPUs, a lost one must not go unnoticed. Which it is, the runtime does not say. */
     ht_error_set(&problem, HT_ERROR_DEVICE, "the runtime finds only %u of the machine's %u GPUs", infos->len,
                  wanted->gpu_count);
     if (only == EVERY && infos->len < wanted->gpu_count && !g_getenv("ROCR_VISIBLE_DEVICES"))
-        add_device(choice, wanted, (int)infos->len, NULL, &problem);
+        add_device(choice, wanted, EVERY, NULL, &problem);
 }
 
 /* The runtime's own word for every such trouble is "out of resources". */

@@ -1,5 +1,7 @@
 #include "ctest/runner/preflight.h"
 
+#include "ctest/sources/source.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -24,6 +26,9 @@ static bool check_report(const char *path, ht_error *error)
     bool exists = stat(path, &status) == 0;
     if (exists && S_ISDIR(status.st_mode))
         return ht_error_set(error, HT_ERROR_INPUT, "cannot write %s: %s", path, g_strerror(EISDIR));
+    /* The slip is `hsatest run --json saxpy.c`. */
+    if (exists && ht_has_source_ending(path))
+        return ht_error_set(error, HT_ERROR_INPUT, "a report would overwrite the source file %s", path);
     g_autofree char *folder = g_path_get_dirname(path), *inside = g_strconcat(folder, "/", NULL);
     return access(exists ? path : inside, W_OK) == 0 ||
            ht_error_set(error, HT_ERROR_INPUT, "cannot write %s: %s", path, g_strerror(errno));

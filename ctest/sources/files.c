@@ -27,6 +27,11 @@ static const ht_source *source_of(const char *path)
     return NULL;
 }
 
+bool ht_has_source_ending(const char *path)
+{
+    return source_of(path);
+}
+
 static int compare_strings(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);

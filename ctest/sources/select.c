@@ -134,7 +134,8 @@ static bool choose_what(selector *state, const GPtrArray *builtins, const char *
     if (path)
         return choose_in_path(state, path, pattern, error);
     ht_error_set(error, HT_ERROR_INPUT, "unknown case '%s': no case, file or folder has that name", what);
-    return ht_error_hint(error, "'hsatest list' names the cases");
+    return ht_error_hint(error, "'hsatest list' names the cases%s",
+                         state->selection->exact ? ", and --exact takes no group or glob" : "");
 }
 
 GPtrArray *ht_select(const ht_selection *selection, ht_error *error)

@@ -53,6 +53,9 @@ void ht_source_register(const ht_source *source);
         ht_source_register(&(source)); \
     }
 
+/* Whether the name has the ending of some source's files. */
+bool ht_has_source_ending(const char *path);
+
 /* Copies the two strings. */
 ht_entry *ht_entry_new(const char *name, const char *description, void (*body)(ht_case *t));
 

@@ -236,7 +236,7 @@ static void run_test(ht_case *t)
     require_device(t, file);
     build_program(t, file);
     /* With no values to compare, the test is that the program builds, completes and stays in its buffers. */
-    ht_count_check(t);
+    ht_case_needs_no_check(t);
     if (!section)
         return;
     set_origin(t, file, section->line);

@@ -147,7 +147,7 @@ HT_API ht_array *ht_host_array(ht_case *t, ht_type type, ht_shape shape);
  */
 HT_API void *ht_expected(ht_case *t, const ht_array *array, ht_tolerance tolerance);
 
-/* Runs the launches made so far and returns the array as it is on the device, for the case's own checks. */
+/* Runs the launches so far and returns the device's elements, to check. A later call overwrites them. */
 HT_API const ht_array *ht_actual(ht_case *t, const ht_array *array);
 
 /*

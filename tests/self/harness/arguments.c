@@ -35,6 +35,7 @@ TEST_LOOP(a_mistake_in_a_case_is_bad_input, G_N_ELEMENTS(mistakes))
 static const char *const empty_passes[][2] = {
     {"unchecked", "out: this output is never checked"},
     {"no_check", "checks nothing"},
+    {"early", "checks nothing"},
     {"type", "f32"},
 };
 

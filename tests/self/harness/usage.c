@@ -24,6 +24,7 @@ static const struct {
     {"both name", {"run", "--json=a", "--junit=a"}},
     {"unknown kind of check 'leak'", {"run", "--check=race,leak"}},
     {"unknown case 'nothing'", {"run", "nothing"}},
+    {"--exact takes no group or glob", {"list", "--exact", "runtime"}},
     {"unknown case 'simple'", {"list", "simple"}},
     {"unknown case 'z*'", {"list", "simple_convolution", "z*"}},
     {"unknown case '\\x1b[2J\\xff'", {"list", "\033[2J\xff"}},
@@ -46,6 +47,15 @@ TEST_LOOP(a_mistake_gets_one_line_and_status_2, G_N_ELEMENTS(mistakes))
 {
     const char *const *arguments = mistakes[_i].arguments;
     assert_refused(RUN(text(HSATEST_PROGRAM), arguments[0], arguments[1], arguments[2]), mistakes[_i].cause);
+}
+
+TEST(no_output_overwrites_a_source_file)
+{
+    const char *source = "kernel void k(void) {}\n";
+    write_file("k.cl", source);
+    assert_refused(HSATEST("run", "--json", "k.cl"), "would overwrite the source file k.cl");
+    assert_refused(HSATEST("compile", "k.cl", "-o", "./k.cl"), "would overwrite the source file k.cl");
+    ck_assert_str_eq(read_file("k.cl"), source);
 }
 
 TEST(help_lists_the_commands_but_not_the_hidden_ones)

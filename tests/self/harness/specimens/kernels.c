@@ -106,9 +106,9 @@ HT_CASE(vacuous, "has a check, but one that cannot fail")
 
 HT_CASE(misuse, "makes the mistake that `mistake` names")
 {
-    enum { UNCHECKED, NO_CHECK, FEW, INTEGER, HOST, TWINS, NAME, TYPE, EMPTY, GROUP, KERNEL };
+    enum { UNCHECKED, NO_CHECK, FEW, INTEGER, HOST, TWINS, NAME, TYPE, EMPTY, GROUP, KERNEL, EARLY };
     unsigned mistake = ht_param_choice(t, "mistake", "unchecked", "no_check", "few", "integer", "host",
-                                       "twins", "name", "type", "empty", "group", "kernel");
+                                       "twins", "name", "type", "empty", "group", "kernel", "early");
     ht_array *data = ht_inout(t, mistake == NAME ? "../data" : "data", HT_F32, HT_SHAPE(4), ht_constant(1));
     if (mistake == UNCHECKED || mistake == TWINS)
         ht_output(t, mistake == TWINS ? "DATA" : "out", HT_F32, HT_SHAPE(4));
@@ -121,4 +121,6 @@ HT_CASE(misuse, "makes the mistake that `mistake` names")
     ht_grid grid = mistake == GROUP ? ht_workgroup(HT_GRID(4), 4, 4) : HT_GRID(mistake == EMPTY ? 0 : 4);
     ht_launch(t, mistake == KERNEL ? "absent" : "scale", grid,
               mistake == HOST ? ht_host_array(t, HT_F32, HT_SHAPE(4)) : data, 2.0f, 4u);
+    if (mistake == EARLY)
+        ht_assert(t, ht_f32(data)[0] == 1);
 }
