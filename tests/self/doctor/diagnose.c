@@ -5,16 +5,21 @@
 #include <errno.h>
 #include <grp.h>
 
-static const char *diagnose(ht_device_file kfd, unsigned withheld_gpus)
+static const char *diagnose_with(const ht_runtime_view *view, ht_device_file kfd, unsigned withheld_gpus)
 {
-    static const ht_runtime_view failed = {.error.message = "out of resources"};
     g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(ht_pci_gpu));
     ht_system system = {
         .driver = "6.10.5", .kfd = kfd, .pci_gpus = none, .gpus = none, .withheld_gpus = withheld_gpus};
-    g_autoptr(GArray) found = ht_diagnose(&system, &failed, &failed);
+    g_autoptr(GArray) found = ht_diagnose(&system, view, view);
     ck_assert_uint_eq(found->len, 1);
     const ht_diagnosis *only = &g_array_index(found, ht_diagnosis, 0);
     return text("%s | %s", only->cause, only->fix);
+}
+
+static const char *diagnose(ht_device_file kfd, unsigned withheld_gpus)
+{
+    static const ht_runtime_view failed = {.error.message = "out of resources"};
+    return diagnose_with(&failed, kfd, withheld_gpus);
 }
 
 TEST(a_denial_names_the_owning_group)
@@ -44,6 +49,13 @@ TEST(a_device_cgroup_is_told_from_a_permission)
     assert_contains(diagnose((ht_device_file){"/dev/kfd", EPERM, 0}, 0),
                     "a device cgroup forbids opening /dev/kfd");
     assert_contains(diagnose((ht_device_file){"/dev/kfd", 0, 0}, 8), "withholds all 8 GPUs");
+}
+
+TEST(a_driver_with_no_gpu_is_a_problem)
+{
+    static const ht_runtime_view empty = {.started = true};
+    assert_contains(diagnose_with(&empty, (ht_device_file){"/dev/kfd", 0, 0}, 0),
+                    "is loaded, but has no GPU");
 }
 
 TEST(other_errors_are_passed_on)

@@ -153,6 +153,14 @@ TEST(override_at_odds_with_the_chip)
     assert_status(DOCTOR("--device", "EMU:GFX1030"), 0);
 }
 
+TEST(override_of_one_node)
+{
+    g_setenv("HSA_OVERRIDE_GFX_VERSION_2", "9.0.6", TRUE);
+    assert_only_problem(DOCTOR("--device", "emu:gfx90a+gfx90a"),
+                        "HSA_OVERRIDE_GFX_VERSION_2=9.0.6 passes the gfx90a at 0000:02:00.0 off as a gfx906",
+                        "unset HSA_OVERRIDE_GFX_VERSION_2");
+}
+
 TEST(override_to_a_close_relative_is_a_warning)
 {
     g_setenv("HSA_OVERRIDE_GFX_VERSION", "10.3.1", TRUE);
