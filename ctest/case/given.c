@@ -93,7 +93,7 @@ static _Noreturn void refuse_key(ht_case *t, const ht_given *given)
     for (unsigned i = 0; i < t->keys->len; i++)
         g_string_append_printf(known, "%s%s", i ? ", " : "", (char *)t->keys->pdata[i]);
     static const char *const places[] = {[HT_FROM_VARIANT] = " in the variant",
-                                         [HT_FROM_FOLDER] = " in " HT_PARAMS_FILE,
+                                         [HT_FROM_FOLDER] = (" in " HT_PARAMS_FILE),
                                          [HT_FROM_OPTION] = ""};
     ht_invalid(t, "unknown key '%s'%s (with these settings the case reads %s)", given->key,
                places[given->origin], known->len ? known->str : "none");
