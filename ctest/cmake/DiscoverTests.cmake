@@ -23,7 +23,7 @@ function(hsatest_add_case case selector)
 endfunction()
 
 function(hsatest_add_listed what selector_prefix)
-    execute_process(COMMAND "${hsatest_program}" list -- "${what}"
+    execute_process(COMMAND "${hsatest_program}" list ${ARGN} -- "${what}"
         OUTPUT_VARIABLE names RESULT_VARIABLE status ERROR_QUIET)
     if(NOT status EQUAL 0)
         # A test that fails with the cause, so that a broken or unbuilt file cannot vanish from the results.
@@ -50,7 +50,8 @@ function(hsatest_discover_tests)
     foreach(file IN LISTS hsatest_files)
         hsatest_add_listed("${file}" "${file}:")
     endforeach()
+    # Each test names its case, which would let one that only came along with a group fault a real GPU.
     foreach(case IN LISTS hsatest_cases)
-        hsatest_add_listed("${case}" "")
+        hsatest_add_listed("${case}" "" --harmless)
     endforeach()
 endfunction()

@@ -93,7 +93,8 @@ TEST(ctest_gets_each_case_with_labels_skips_and_a_gpu)
         "cmake_minimum_required(VERSION 3.22)\nproject(mine C)\nenable_testing()\n"
         "find_package(hsatest 0.1 REQUIRED)\n"
         "hsatest_add_tests(mine cases.c odd.cl twins broken.cl LABELS nightly DEVICES emu:gfx90a+gfx1030)\n"
-        "hsatest_add_tests(theirs CASES simple_convolution PREFIX builtin. DEVICES emu)\n");
+        "hsatest_add_tests(theirs CASES simple_convolution runtime PREFIX builtin. DEVICES emu)\n"
+        "hsatest_add_tests(risky CASES runtime/faults PREFIX risky. DEVICES emu)\n");
     write_file("project/cases.c",
                "#include <hsatest/case.h>\n"
                "HT_CASE(second_gpu, \"\") { ht_assert(t, !strcmp(ht_device_target(t), \"gfx1030\")); }\n"
@@ -120,6 +121,11 @@ TEST(ctest_gets_each_case_with_labels_skips_and_a_gpu)
     assert_lacks(run.out, "builtin.");
     assert_result(run_apart("ctest --test-dir out -R 'builtin.simple_convolution$'"),
                   "builtin.simple_convolution", "Passed");
+
+    const char *listed = run_apart("ctest --test-dir out -N").out;
+    assert_contains(listed, "builtin.runtime/");
+    assert_lacks(listed, "builtin.runtime/faults/trap");
+    assert_contains(listed, "risky.runtime/faults/trap");
 }
 
 TEST(a_multi_config_project_runs_its_cases_or_asks_for_a_configuration)
