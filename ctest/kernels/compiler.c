@@ -16,6 +16,19 @@ static char *first_complaint(const char *log)
     return g_strdup(lines[0] && *lines[0] ? lines[0] : "the compiler failed and printed nothing");
 }
 
+/* A compiler that crashed, lacks a part of itself or ran out of room has not judged the source. */
+static bool broke_down(GSubprocess *process, const char *log)
+{
+    static const char *const signs[] = {
+        "PLEASE submit a bug report", "unable to execute command", "error while loading shared libraries",
+        "No space left on device",    "Disk quota exceeded",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
+        if (strstr(log, signs[i]))
+            return true;
+    return g_subprocess_get_if_signaled(process);
+}
+
 static GSubprocess *start(const char *const *command, const char *text, const char *scratch, GError **error)
 {
     g_autoptr(GSubprocessLauncher) launcher =
@@ -68,9 +81,7 @@ static GBytes *run_in(const char *scratch, const ht_compiler_job *job, bool prep
     const char *data = g_bytes_get_data(printed, &size);
     *log = g_utf8_make_valid(data ? data : "", size);
     g_autofree char *complaint = first_complaint(*log);
-    /* A compiler that crashed or ran out of room has not judged the source. */
-    bool broke = g_subprocess_get_if_signaled(process) || strstr(*log, "PLEASE submit a bug report") ||
-                 strstr(*log, "No space left on device");
+    bool broke = broke_down(process, *log);
     ht_error_set(error, broke ? HT_ERROR_SYSTEM : HT_ERROR_INPUT, "%s", complaint);
     if (broke)
         ht_error_prefix(error, "%s broke down", command[0]);

@@ -106,6 +106,11 @@ static void add_opencl_options(GStrvBuilder *command, const ht_toolchain *toolch
     add_printf(command, VERSION_OPTION "%d", opencl_version(toolchain, target));
 }
 
+static bool is_preprocessed(const ht_kernel_source *source)
+{
+    return !source->is_assembly || g_str_has_suffix(source->path, ".S");
+}
+
 static char **command_for(const ht_kernel_source *source, const ht_toolchain *toolchain, const char *target,
                           char **options)
 {
@@ -118,9 +123,8 @@ static char **command_for(const ht_kernel_source *source, const ht_toolchain *to
         add_printf(command, "-B%s", folder);
     }
     if (source->is_assembly) {
-        g_strv_builder_add_many(command, "-x",
-                                g_str_has_suffix(source->path, ".S") ? "assembler-with-cpp" : "assembler",
-                                "-g", NULL);
+        g_strv_builder_add_many(command, "-x", is_preprocessed(source) ? "assembler-with-cpp" : "assembler",
+                                "-g", "-nogpulib", NULL);
         add_printf(command, VERSION_OPTION "%d", assembly_version(source->text));
     } else {
         add_opencl_options(command, toolchain, target, options);
@@ -137,12 +141,12 @@ static char **command_for(const ht_kernel_source *source, const ht_toolchain *to
 
 static ht_job_inputs inputs_of(const ht_kernel_source *source, char **options)
 {
+    for (char **option = options; *option; option++)
+        if (strstr(*option, "include") || strstr(*option, "imacros") || **option == '@')
+            return source->is_assembly ? HT_INPUTS_UNKNOWN : HT_INPUTS_INCLUDED;
     if (source->is_assembly)
         return strcasestr(source->text, ".inc") || strstr(source->text, "include") ? HT_INPUTS_UNKNOWN
                                                                                    : HT_INPUTS_TEXT;
-    for (char **option = options; *option; option++)
-        if (strstr(*option, "include") || strstr(*option, "imacros") || **option == '@')
-            return HT_INPUTS_INCLUDED;
     g_autofree char *found = find(
         "(#(\\h|\\\\\\n|/\\*.*?\\*/)*+(include|import|embed)|__has_include|__DATE__|__TIME)", source->text);
     return found ? HT_INPUTS_INCLUDED : HT_INPUTS_TEXT;
@@ -155,7 +159,7 @@ static GBytes *compile_with(const ht_kernel_source *source, const ht_toolchain *
     g_autofree char *identity = ht_toolchain_identity(toolchain, processor);
     g_auto(GStrv) command = command_for(source, toolchain, target, options);
     g_autoptr(GString) text = g_string_new(NULL);
-    ht_append_line_marker(text, source->is_assembly ? "#" : "#line", 1, source->path);
+    ht_append_line_marker(text, is_preprocessed(source) ? "#line" : "#", 1, source->path);
     g_string_append(text, source->text);
     g_string_append_c(text, '\n');
 

@@ -97,6 +97,18 @@ TEST(included_files_are_part_of_the_key)
     assert_contains(built("src/k.cl", "gfx90a", "-I far"), "nearer ");
 }
 
+TEST(assembly_follows_a_header_that_an_option_brings_in)
+{
+    count_compiles();
+    write_file("k.S", "s_nop COUNT\n");
+    write_file("outer.h", "#include \"inner.h\"\n");
+    write_file("inner.h", "#define COUNT 1\n");
+    g_autoptr(GBytes) first = try_build("k.S", "gfx90a", "-include outer.h", NULL);
+    write_file("inner.h", "#define COUNT 2\n");
+    g_autoptr(GBytes) second = try_build("k.S", "gfx90a", "-include outer.h", NULL);
+    ck_assert(first && second && !g_bytes_equal(first, second));
+}
+
 TEST(concurrent_runs_share_one_compile)
 {
     enum { RUNS = 6 };
@@ -148,6 +160,21 @@ TEST(an_undefined_function_is_a_compile_error)
     write_file("k.cl", "int absent(void);\nkernel void k(global int *out) { *out = absent(); }\n");
     ck_assert(!try_build("k.cl", "gfx90a", NULL, NULL));
     assert_contains(error.message, "symbol: absent");
+}
+
+TEST_LOOP(a_broken_compiler_has_not_judged_the_source, 3)
+{
+    static const char *const scripts[] = {
+        "kill -KILL $$",
+        "echo 'clang: error: unable to execute command: Executable \"ld.lld\" does not exist!'; exit 1",
+        "echo 'clang: error while loading shared libraries: libLLVM.so'; exit 127",
+    };
+    write_script("tools/clang", scripts[_i]);
+    g_setenv("HSATEST_CLANG", absolute("tools/clang"), TRUE);
+    write_file("k.cl", KERNEL_NAMED_BY_MACRO);
+    ck_assert(!try_build("k.cl", "gfx90a", NULL, NULL));
+    ck_assert_int_eq(error.kind, HT_ERROR_SYSTEM);
+    assert_contains(error.message, "clang broke down");
 }
 
 TEST(missing_tools_say_what_to_install)
@@ -278,4 +305,7 @@ TEST(assembly_keeps_its_own_target_and_version)
     write_file("bad.s", "s_nop 0\nv_absent v0\n");
     ck_assert(!try_build("bad.s", "gfx90a", NULL, NULL));
     assert_contains(error.message, "bad.s:2:1: error: invalid instruction");
+    write_file("bad.S", "#define WAIT s_nop 0\nWAIT\nv_absent v0\n");
+    ck_assert(!try_build("bad.S", "gfx90a", NULL, NULL));
+    assert_contains(error.message, "bad.S:3:1: error: invalid instruction");
 }
