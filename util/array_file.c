@@ -1,13 +1,10 @@
 #include "util/array_file.h"
 
-#include "util/file.h"
 #include "util/formats.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
-
-/* A pipe must be read to its end before anything in it can be checked. */
-#define MAX_PIPED_BYTES ((size_t)1 << 30)
 
 #define MAGIC(text) text, sizeof(text) - 1
 
@@ -42,19 +39,19 @@ ht_array *ht_array_decode(const void *bytes, size_t size, ht_error *error)
     return NULL;
 }
 
-/* Mapped where possible, so that a large file with a bad header is refused without being read. */
+/* Mapped, so that a large file with a bad header is refused without being read. */
 static GBytes *contents_of(const char *path, ht_error *error)
 {
-    struct stat file = {0};
-    if (stat(path, &file) == 0 && (S_ISCHR(file.st_mode) || S_ISBLK(file.st_mode))) {
-        ht_error_set(error, HT_ERROR_INPUT, "cannot read %s: it is a device, not a file", path);
-        return NULL;
-    }
-    g_autoptr(GMappedFile) mapped = S_ISREG(file.st_mode) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
-    if (mapped)
-        return g_mapped_file_get_bytes(mapped);
-    GString *piped = ht_file_read(path, MAX_PIPED_BYTES, error);
-    return piped ? g_string_free_to_bytes(piped) : NULL;
+    struct stat file;
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GMappedFile) mapped = NULL;
+    if (stat(path, &file) != 0)
+        ht_error_set(error, HT_ERROR_INPUT, "cannot read %s: %s", path, g_strerror(errno));
+    else if (!S_ISREG(file.st_mode))
+        ht_error_set(error, HT_ERROR_INPUT, "cannot read %s: it is a directory, pipe or device", path);
+    else if (!(mapped = g_mapped_file_new(path, FALSE, &failure)))
+        ht_error_set(error, HT_ERROR_INPUT, "%s", failure->message);
+    return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
 }
 
 ht_array *ht_array_load(const char *path, ht_type type, ht_error *error)

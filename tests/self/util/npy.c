@@ -2,6 +2,8 @@
 
 #include "util/file.h"
 
+#include <sys/stat.h>
+
 static const uint8_t counting[64] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11,
                                      12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23};
 
@@ -110,6 +112,8 @@ TEST(errors_name_the_file_and_what_it_is)
     assert_refused(ht_array_load("empty.npy", 0, &error), "it is empty");
     assert_refused(ht_array_load("missing.npy", 0, &error), "cannot read missing.npy");
     assert_refused(ht_array_load("/dev/zero", 0, &error), "device");
+    ck_assert_int_eq(mkfifo("pipe.npy", 0600), 0);
+    assert_refused(ht_array_load("pipe.npy", 0, &error), "cannot read pipe.npy");
     assert_refused(ht_array_load(".", 0, &error), "directory");
     assert_refused(ht_array_load("f.npy", HT_U8, &error), "f.npy: the element type is f32");
 }
