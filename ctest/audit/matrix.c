@@ -1,6 +1,6 @@
 #include "ctest/audit/matrix.h"
 
-#include "ctest/cli/command.h"
+#include "ctest/report/text.h"
 
 #include <stdio.h>
 

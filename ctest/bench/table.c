@@ -1,6 +1,5 @@
 #include "ctest/bench/table.h"
 
-#include "ctest/cli/command.h"
 #include "ctest/report/text.h"
 #include "ctest/runner/records.h"
 

@@ -28,30 +28,6 @@ static const ht_command *find_command(const char *name)
     return link ? link->data : NULL;
 }
 
-char *ht_printable(const char *text)
-{
-    GString *safe = g_string_new(NULL);
-    while (*text) {
-        gunichar character = g_utf8_get_char_validated(text, -1);
-        if ((gint32)character < 0 || (g_unichar_iscntrl(character) && character != '\t')) {
-            g_string_append_printf(safe, "\\x%02x", (unsigned char)*text++);
-        } else {
-            g_string_append_unichar(safe, character);
-            text = g_utf8_next_char(text);
-        }
-    }
-    return g_string_free(safe, FALSE);
-}
-
-void ht_print_lines(FILE *stream, const char *start, const char *text)
-{
-    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
-    for (char **line = lines; *line && (**line || line[1]); line++) {
-        g_autofree char *safe = ht_printable(*line);
-        fprintf(stream, "%s%s\n", start, safe);
-    }
-}
-
 char *ht_error_text(const ht_error *error)
 {
     return *error->hint ? g_strdup_printf("%s (%s)", error->message, error->hint) : g_strdup(error->message);

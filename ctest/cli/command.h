@@ -2,10 +2,11 @@
 #ifndef CTEST_CLI_COMMAND_H
 #define CTEST_CLI_COMMAND_H
 
+#include "ctest/report/text.h"
+
 #include <glib.h>
 #include <hsatest/error.h>
 #include <stdint.h>
-#include <stdio.h>
 
 enum { HT_EXIT_PASSED = 0, HT_EXIT_FAILED = 1, HT_EXIT_USAGE = 2, HT_EXIT_SKIPPED = 77 };
 
@@ -71,11 +72,5 @@ int ht_complain(const ht_error *error);
 
 /* Prints such a line and returns 2. */
 int ht_usage_error(const char *format, ...) HT_PRINTF(1);
-
-/* A copy that is safe on a terminal: control characters and invalid UTF-8 become \xNN. Free with g_free. */
-char *ht_printable(const char *text);
-
-/* Prints each line of `text`, which may be NULL, in that form and after `start`. */
-void ht_print_lines(FILE *stream, const char *start, const char *text);
 
 #endif

@@ -67,7 +67,7 @@ static void print_code(const ht_code *code)
     const ht_object_info *object;
     for (size_t i = 0; (object = ht_code_object(code, i)); i++) {
         printf("%starget %s, code object v%u, %zu bytes, %u kernel%s\n", i ? "\n" : "", object->target,
-               object->version, object->size, object->kernel_count, object->kernel_count == 1 ? "" : "s");
+               object->version, object->size, object->kernel_count, ht_plural(object->kernel_count));
         for (uint32_t k = 0; k < object->kernel_count; k++)
             print_kernel(object->kernels[k]);
     }

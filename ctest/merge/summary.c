@@ -1,6 +1,5 @@
 #include "ctest/merge/summary.h"
 
-#include "ctest/cli/command.h"
 #include "ctest/report/text.h"
 
 /* What a terminal shows. The page and the merged report hold the rest. */

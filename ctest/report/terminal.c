@@ -1,6 +1,5 @@
 #include "ctest/report/terminal.h"
 
-#include "ctest/cli/command.h"
 #include "ctest/report/text.h"
 
 #include <inttypes.h>

@@ -1,5 +1,29 @@
 #include "ctest/report/text.h"
 
+char *ht_printable(const char *text)
+{
+    GString *safe = g_string_new(NULL);
+    while (*text) {
+        gunichar character = g_utf8_get_char_validated(text, -1);
+        if ((gint32)character < 0 || (g_unichar_iscntrl(character) && character != '\t')) {
+            g_string_append_printf(safe, "\\x%02x", (unsigned char)*text++);
+        } else {
+            g_string_append_unichar(safe, character);
+            text = g_utf8_next_char(text);
+        }
+    }
+    return g_string_free(safe, FALSE);
+}
+
+void ht_print_lines(FILE *stream, const char *start, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
+    for (char **line = lines; *line && (**line || line[1]); line++) {
+        g_autofree char *safe = ht_printable(*line);
+        fprintf(stream, "%s%s\n", start, safe);
+    }
+}
+
 const char *ht_plural(size_t count)
 {
     return count == 1 ? "" : "s";

@@ -5,6 +5,12 @@
 #include <glib.h>
 #include <stdio.h>
 
+/* A copy that is safe on a terminal: control characters and invalid UTF-8 become \xNN. */
+char *ht_printable(const char *text);
+
+/* Prints each line of `text`, which may be NULL, in that form and after `start`. */
+void ht_print_lines(FILE *stream, const char *start, const char *text);
+
 /* "s", unless `count` is 1. */
 const char *ht_plural(size_t count);
 

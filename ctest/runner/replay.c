@@ -1,6 +1,6 @@
 #include "ctest/runner/replay.h"
 
-#include "ctest/cli/command.h"
+#include "ctest/report/text.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Users' C files: compiled into a library through the cache, and loaded. */
-#include "ctest/cli/command.h"
 #include "ctest/kernels/compiler.h"
 #include "ctest/kernels/source.h"
+#include "ctest/report/text.h"
 #include "ctest/runner/environment.h"
 #include "ctest/sources/source.h"
 #include "util/file.h"

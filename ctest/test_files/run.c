@@ -1,7 +1,7 @@
 /* Runs the sections of test files as cases. */
 #include "ctest/case/services.h"
-#include "ctest/cli/command.h"
 #include "ctest/kernels/source.h"
+#include "ctest/report/text.h"
 #include "ctest/test_files/keys.h"
 #include "util/file.h"
 

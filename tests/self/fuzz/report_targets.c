@@ -1,5 +1,4 @@
 /* Whatever a report or a name holds must come out as text in every format. */
-#include "ctest/cli/command.h"
 #include "ctest/page/page.h"
 #include "ctest/report/junit.h"
 #include "ctest/report/text.h"
