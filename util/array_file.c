@@ -54,17 +54,12 @@ static GBytes *contents_of(const char *path, ht_error *error)
     return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
 }
 
-ht_array *ht_array_load(const char *path, ht_type type, ht_error *error)
+ht_array *ht_array_load(const char *path, ht_error *error)
 {
-    GBytes *contents = contents_of(path, error);
+    g_autoptr(GBytes) contents = contents_of(path, error);
     if (!contents)
         return NULL;
     ht_array *array = ht_array_decode(g_bytes_get_data(contents, NULL), g_bytes_get_size(contents), error);
-    g_bytes_unref(contents);
-    if (array && type && array->type != type) {
-        g_autoptr(ht_array) original = array;
-        array = ht_array_convert(original, type, error);
-    }
     if (!array)
         ht_error_prefix(error, "%s", path);
     return array;

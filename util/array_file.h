@@ -4,13 +4,10 @@
 
 #include "util/compare.h"
 
-/*
- * Reads any of the three formats, told apart by content. A picture becomes height x width grey levels, u8.
- * The result is then converted to `type` where that is exact (ht_array_convert); 0 keeps the file's type.
- */
-ht_array *ht_array_load(const char *path, ht_type type, ht_error *error);
+/* Reads any of the three formats, told apart by content. A picture becomes height x width u8 grey levels. */
+ht_array *ht_array_load(const char *path, ht_error *error);
 
-/* The same for a file's contents, which keep their type. Errors name no file. */
+/* The same for a file's contents. Errors name no file. */
 ht_array *ht_array_decode(const void *bytes, size_t size, ht_error *error);
 
 /* Writes format 1.0, little-endian, C order. */

@@ -80,7 +80,7 @@ static ht_given *read_file(ht_case *t, const char *name)
         return file;
     ht_error error;
     file->used = true;
-    file->array = ht_array_load(file->value, 0, &error);
+    file->array = ht_array_load(file->value, &error);
     ht_insist(t, file->array, &error);
     return file;
 }

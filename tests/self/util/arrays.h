@@ -33,7 +33,7 @@ static inline ht_array *copy_of(const ht_array *array)
 static inline ht_array *loaded(const char *path)
 {
     ht_error error;
-    return kept(ht_array_load(path, 0, &error), &error);
+    return kept(ht_array_load(path, &error), &error);
 }
 
 #define ARRAY_OF(type, element, ...) \

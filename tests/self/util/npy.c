@@ -107,13 +107,11 @@ TEST(errors_name_the_file_and_what_it_is)
 {
     write_file("a.npz", "PK\x03\x04");
     write_file("empty.npy", "");
-    ck_assert(ht_npy_save("f.npy", ARRAY_OF(HT_F32, float, 0.5F), NULL));
-    assert_refused(ht_array_load("a.npz", 0, &error), "a.npz: not a .npy, PNG or JPEG file: it is a zip");
-    assert_refused(ht_array_load("empty.npy", 0, &error), "it is empty");
-    assert_refused(ht_array_load("missing.npy", 0, &error), "cannot read missing.npy");
-    assert_refused(ht_array_load("/dev/zero", 0, &error), "device");
+    assert_refused(ht_array_load("a.npz", &error), "a.npz: not a .npy, PNG or JPEG file: it is a zip");
+    assert_refused(ht_array_load("empty.npy", &error), "it is empty");
+    assert_refused(ht_array_load("missing.npy", &error), "cannot read missing.npy");
+    assert_refused(ht_array_load("/dev/zero", &error), "device");
     ck_assert_int_eq(mkfifo("pipe.npy", 0600), 0);
-    assert_refused(ht_array_load("pipe.npy", 0, &error), "cannot read pipe.npy");
-    assert_refused(ht_array_load(".", 0, &error), "directory");
-    assert_refused(ht_array_load("f.npy", HT_U8, &error), "f.npy: the element type is f32");
+    assert_refused(ht_array_load("pipe.npy", &error), "cannot read pipe.npy");
+    assert_refused(ht_array_load(".", &error), "directory");
 }
