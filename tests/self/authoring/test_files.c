@@ -149,6 +149,7 @@ TEST(a_mistake_that_only_the_kernel_shows_has_a_line_too)
         {"kernel_name: absent", "absent"},
         {"arg_out: 0 buffer int[1] 0", "2 arguments"},
         {"arg_out: 0 buffer int[1] 0\narg_in: 1 int 0", "argument"},
+        {"dynamic_local_size: 100000\narg_out: 0 buffer int[1] 0\narg_in: 1 buffer int[1] 0", "100000"},
     };
     write_file("copy.inc", COPY);
     for (size_t i = 0; i < G_N_ELEMENTS(mistakes); i++) {
