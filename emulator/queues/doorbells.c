@@ -2,6 +2,7 @@
 
 #include "emulator/driver/device_files.h"
 #include "emulator/driver/topology.h"
+#include "emulator/settings.h"
 
 #include <sched.h>
 #include <string.h>
@@ -17,6 +18,7 @@ static struct {
     pthread_mutex_t lock;
     emu_queue *queues[KFD_DOORBELL_COUNT];
     atomic_uint id_limit; /* above every queue's id */
+    bool evicted[EMU_MAX_GPUS];
     bool watched;
     emu_alarm alarm;
     _Atomic uint64_t last_surprise;
@@ -108,6 +110,7 @@ bool emu_doorbell_attach(emu_queue *queue)
         (queue->copy_engine && !has_free_copy_engine_queue(queue->gpu)))
         return false;
     queue->id = id;
+    queue->stopped = state.evicted[queue->gpu];
     *doorbell_of(queue) = SILENT;
     state.queues[id] = queue;
     if (id >= state.id_limit)
@@ -141,9 +144,10 @@ bool emu_doorbell_suspend(uint32_t id, bool suspended)
     return queue;
 }
 
-void emu_doorbells_stop_queues(unsigned gpu)
+void emu_doorbells_evict(unsigned gpu)
 {
     EMU_LOCK(&state.lock);
+    state.evicted[gpu] = true;
     for (unsigned id = 0; id < state.id_limit; id++)
         if (state.queues[id] && state.queues[id]->gpu == gpu)
             emu_queue_stop(state.queues[id]);

@@ -22,6 +22,7 @@ bool emu_doorbells_check(void);
 /* A ring is about to come from a thread that will not say so. */
 void emu_doorbells_expect(void);
 
-void emu_doorbells_stop_queues(unsigned gpu);
+/* Stops the process's queues on this GPU, and all that it creates there later. */
+void emu_doorbells_evict(unsigned gpu);
 
 #endif

@@ -51,7 +51,7 @@ static bool raise_queue_error(emu_queue *queue, emu_queue_error error)
 /* As the real driver does, this takes all of the process's queues off that GPU. */
 static bool raise_memory_fault(const emu_queue *queue, uint64_t address, emu_fault_reason reason)
 {
-    emu_doorbells_stop_queues(queue->gpu);
+    emu_doorbells_evict(queue->gpu);
     emu_events_report_fault(&(kfd_memory_fault){
         .not_present = reason == EMU_FAULT_UNMAPPED,
         .read_only = reason == EMU_FAULT_READ_ONLY,

@@ -112,6 +112,20 @@ TEST(a_memory_fault_stops_the_other_queues_of_that_gpu_only)
     ck_assert_int_eq(hsa_signal_load_scacquire(ht_signal_handle(done[0])), 1);
 }
 
+TEST(a_queue_created_after_a_memory_fault_never_runs)
+{
+    rig machine = rig_start(1, NULL);
+    ht_signal *done = rig_signal(&machine, 1);
+    store_at(machine.gpus, NULL, 0);
+    await_fault(machine.gpus, "memory-fault");
+
+    hsa_queue_t *queue;
+    HSA(hsa_queue_create(machine.gpus->handle, 64, HSA_QUEUE_TYPE_MULTI, NULL, NULL, 0, 0, &queue));
+    hsa_signal_store_screlease(queue->doorbell_signal, write_barrier(queue, done));
+    g_usleep(MOMENT * G_USEC_PER_SEC);
+    ck_assert_int_eq(hsa_signal_load_scacquire(ht_signal_handle(done)), 1);
+}
+
 TEST(a_copy_engine_faults_too)
 {
     rig machine = rig_start(1, NULL);

@@ -94,6 +94,16 @@ void rig_run(const rig_gpu *gpu, const char *kernel, ht_memory *memory, uint64_t
     MUST(ht_queue_finish(gpu->queue, DEADLINE, &rig_error));
 }
 
+uint64_t write_barrier(hsa_queue_t *queue, ht_signal *done)
+{
+    uint64_t index = hsa_queue_add_write_index_screlease(queue, 1);
+    hsa_barrier_and_packet_t *packet = (hsa_barrier_and_packet_t *)queue->base_address + index % queue->size;
+    *packet = (hsa_barrier_and_packet_t){.header = HSA_PACKET_TYPE_INVALID,
+                                         .completion_signal = ht_signal_handle(done)};
+    __atomic_store_n(&packet->header, HSA_PACKET_TYPE_BARRIER_AND, __ATOMIC_RELEASE);
+    return index;
+}
+
 bool stays_pending(ht_signal *signal)
 {
     return !ht_signal_wait(signal, MOMENT, &rig_error) && rig_error.kind == HT_ERROR_TIMEOUT;

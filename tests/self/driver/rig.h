@@ -55,6 +55,9 @@ ht_dispatch *rig_dispatch(const rig_gpu *gpu, ht_queue *queue, const char *kerne
                           uint64_t work_items);
 void rig_run(const rig_gpu *gpu, const char *kernel, ht_memory *memory, uint64_t work_items);
 
+/* Writes a barrier packet and does not ring. Returns the packet's index. */
+uint64_t write_barrier(hsa_queue_t *queue, ht_signal *done);
+
 /* Whether the signal stays above 0 for a moment. */
 bool stays_pending(ht_signal *signal);
 

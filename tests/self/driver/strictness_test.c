@@ -16,17 +16,6 @@ TEST(the_cpu_cannot_read_vram)
     ck_assert_int_eq(errno, EFAULT);
 }
 
-/* Returns the packet's index. */
-static uint64_t write_barrier(hsa_queue_t *queue, ht_signal *done)
-{
-    uint64_t index = hsa_queue_add_write_index_screlease(queue, 1);
-    hsa_barrier_and_packet_t *packet = (hsa_barrier_and_packet_t *)queue->base_address + index % queue->size;
-    *packet = (hsa_barrier_and_packet_t){.header = HSA_PACKET_TYPE_INVALID,
-                                         .completion_signal = ht_signal_handle(done)};
-    __atomic_store_n(&packet->header, HSA_PACKET_TYPE_BARRIER_AND, __ATOMIC_RELEASE);
-    return index;
-}
-
 TEST(a_packet_waits_for_its_doorbell)
 {
     rig machine = rig_start(1, NULL);
