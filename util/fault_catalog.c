@@ -99,8 +99,9 @@ bool ht_fault_parse(const char *text, unsigned gpu_count, ht_fault_plan *plan, h
             return false;
 
         uint32_t gpus = (UINT32_C(1) << gpu_count) - 1;
-        if (name_length < length &&
-            !parse_gpu(text + name_length + 1, length - name_length - 1, gpu_count, &gpus, error))
+        if (name_length == length)
+            extended.machine_wide |= UINT32_C(1) << fault;
+        else if (!parse_gpu(text + name_length + 1, length - name_length - 1, gpu_count, &gpus, error))
             return false;
         extended.gpus[fault] |= gpus;
         text += length;

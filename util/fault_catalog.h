@@ -53,9 +53,9 @@ typedef struct ht_fault_info {
 
 const ht_fault_info *ht_fault_describe(ht_fault fault);
 
-/* For each fault, one bit for each GPU that has it. */
 typedef struct ht_fault_plan {
-    uint32_t gpus[HT_FAULT_COUNT];
+    uint32_t gpus[HT_FAULT_COUNT]; /* one bit for each GPU that has the fault */
+    uint32_t machine_wide;         /* one bit for each fault that is tied to no GPU */
 } ht_fault_plan;
 
 /*

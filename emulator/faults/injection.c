@@ -103,21 +103,26 @@ bool emu_inject_hang(unsigned gpu)
     return emu_inject(HT_FAULT_HUNG_QUEUE, gpu);
 }
 
-static bool is_on_every_gpu(ht_fault fault)
+static bool is_machine_wide(ht_fault fault)
 {
-    return active_gpus(fault) == (1U << emu_settings_get()->gpu_count) - 1;
+    return emu_settings_get()->faults.machine_wide >> fault & 1;
+}
+
+bool emu_inject_machine_wide(ht_fault fault)
+{
+    return is_machine_wide(fault) && emu_inject(fault, 0);
 }
 
 int emu_inject_kfd_refusal(void)
 {
-    if (is_on_every_gpu(HT_FAULT_MISSING_KFD) && emu_inject(HT_FAULT_MISSING_KFD, 0))
+    if (emu_inject_machine_wide(HT_FAULT_MISSING_KFD))
         return ENOENT;
-    return is_on_every_gpu(HT_FAULT_DENIED_KFD) && emu_inject(HT_FAULT_DENIED_KFD, 0) ? EACCES : 0;
+    return emu_inject_machine_wide(HT_FAULT_DENIED_KFD) ? EACCES : 0;
 }
 
 int emu_inject_render_node_refusal(unsigned gpu)
 {
-    if (!is_on_every_gpu(HT_FAULT_MISSING_KFD) && emu_inject(HT_FAULT_MISSING_KFD, gpu))
+    if (!is_machine_wide(HT_FAULT_MISSING_KFD) && emu_inject(HT_FAULT_MISSING_KFD, gpu))
         return ENOENT;
-    return !is_on_every_gpu(HT_FAULT_DENIED_KFD) && emu_inject(HT_FAULT_DENIED_KFD, gpu) ? EACCES : 0;
+    return !is_machine_wide(HT_FAULT_DENIED_KFD) && emu_inject(HT_FAULT_DENIED_KFD, gpu) ? EACCES : 0;
 }

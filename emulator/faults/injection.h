@@ -14,6 +14,9 @@ void emu_fault_fired(ht_fault fault, unsigned gpu);
 /* Both of the above, for a caller that misbehaves whenever this returns true. */
 bool emu_inject(ht_fault fault, unsigned gpu);
 
+/* The same for what belongs to no GPU, which only a fault that is tied to none can strike. */
+bool emu_inject_machine_wide(ht_fault fault);
+
 /* A number that depends only on the seed, the fault and `occasion`. */
 uint64_t emu_fault_random(ht_fault fault, uint64_t occasion);
 

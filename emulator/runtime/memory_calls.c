@@ -6,18 +6,12 @@
 #include "emulator/runtime/quarantine.h"
 #include "emulator/settings.h"
 
-/* System memory is no one GPU's, so it runs out only if the fault is tied to none. */
 static bool is_exhausted(const void *memory)
 {
-    if (!emu_fault_is_active_anywhere(HT_FAULT_EXHAUSTED_MEMORY))
-        return false;
     emu_memory_place place;
     if (emu_memory_locate((uintptr_t)memory, &place) && place.vram)
         return emu_inject(HT_FAULT_EXHAUSTED_MEMORY, place.gpu);
-    for (unsigned gpu = 0; gpu < emu_settings_get()->gpu_count; gpu++)
-        if (!emu_fault_is_active(HT_FAULT_EXHAUSTED_MEMORY, gpu))
-            return false;
-    return emu_inject(HT_FAULT_EXHAUSTED_MEMORY, 0);
+    return emu_inject_machine_wide(HT_FAULT_EXHAUSTED_MEMORY);
 }
 
 static hsa_status_t note_allocation(hsa_status_t status, void **memory, size_t size)

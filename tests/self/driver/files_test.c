@@ -62,6 +62,15 @@ TEST(a_denied_device_exists_and_a_missing_one_does_not)
     ck_assert_str_eq(list("/dev/dri"), "renderD128 ");
 }
 
+TEST(a_refusal_tied_to_the_only_gpu_spares_the_driver)
+{
+    setenv(HT_EMU_ENV_REPORT, "/dev/null", true);
+    setenv(HT_EMU_ENV_GPUS, "gfx90a", true);
+    setenv(HT_EMU_ENV_INJECT, "denied-kfd@0", true);
+    ck_assert_int_ge(open("/dev/kfd", O_RDWR), 0);
+    ck_assert(open("/dev/dri/renderD128", O_RDWR) < 0 && errno == EACCES);
+}
+
 TEST(rocminfo_lists_the_agents)
 {
     outcome result = RUN("rocminfo");

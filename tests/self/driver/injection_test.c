@@ -216,6 +216,14 @@ TEST(one_gpus_memory_is_exhausted)
     rig_alloc(&machine.gpus[0], HT_MEMORY_DEVICE, 1);
 }
 
+TEST_LOOP(system_memory_runs_out_only_if_the_fault_is_tied_to_no_gpu, 2)
+{
+    bool tied = _i;
+    rig machine = rig_start(1, tied ? "exhausted-memory@0" : "exhausted-memory");
+    ck_assert(!ht_memory_alloc(machine.gpus->agent, HT_MEMORY_DEVICE, 1, &rig_error));
+    ck_assert_int_eq(ht_memory_alloc(machine.gpus->agent, HT_MEMORY_SYSTEM, 1, &rig_error) != NULL, tied);
+}
+
 static void await_firing(const char *fault)
 {
     while (!fired(fault))
