@@ -3,6 +3,7 @@
 #include "ctest/kernels/compiler.h"
 #include "ctest/kernels/includes.h"
 #include "ctest/kernels/toolchain.h"
+#include "util/emulator_protocol.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -99,9 +100,11 @@ static void add_opencl_options(GStrvBuilder *command, const ht_toolchain *toolch
                                char **options)
 {
     bool optimise = !g_strv_contains((const char *const *)options, "-cl-opt-disable");
+    /* The emulator's checkers learn the bounds of arrays from full debugging information. */
+    const char *checks = g_getenv(HT_EMU_ENV_CHECK);
     g_strv_builder_add_many(command, "-x", "cl", "-cl-std=CL1.2", optimise ? "-O2" : "-O0",
-                            "-gline-tables-only", "-cl-kernel-arg-info", "-D__OPENCL_VERSION__=200",
-                            "-Wl,--no-undefined", NULL);
+                            checks && *checks ? "-g" : "-gline-tables-only", "-cl-kernel-arg-info",
+                            "-D__OPENCL_VERSION__=200", "-Wl,--no-undefined", NULL);
     add_printf(command, "--rocm-device-lib-path=%s", toolchain->device_libs);
     add_printf(command, VERSION_OPTION "%d", opencl_version(toolchain, target));
 }

@@ -6,56 +6,72 @@
 
 void check_barrier_begin_group(check_group *group)
 {
-    group->barrier.arrived = 0;
+    group->barrier.present.waves = group->barrier.disputed.waves = 0;
+    group->barrier.out_of_step = false;
 }
 
 /* Compilers let a wave run through a short branch that none of its lanes takes; that is no arrival. */
 void check_barrier_arrive(check_wave *wave)
 {
-    check_barrier_group *barrier = &wave->group->barrier;
-    check_arrival *arrival = &barrier->arrivals[wave->index];
+    check_meeting *meeting = &wave->group->barrier.present;
+    check_arrival *arrival = &meeting->arrivals[wave->index];
     arrival->lanes = emu_wave_active_lanes(wave->engine);
     arrival->instruction = wave->instruction;
     arrival->calls.depth = 0;
     if (wave->calls.depth)
         arrival->calls = wave->calls;
-    barrier->arrived |= (uint64_t)(arrival->lanes != 0) << wave->index;
+    meeting->waves |= (uint64_t)(arrival->lanes != 0) << wave->index;
 }
 
-/* The lanes of a wave that are at the same barrier as `first`. */
-static uint64_t lanes_with(const check_barrier_group *barrier, const check_arrival *first, unsigned wave)
+/* The lanes of a wave that are at the same barrier as `other`. */
+static uint64_t lanes_with(const check_meeting *meeting, unsigned wave, const check_arrival *other)
 {
-    const check_arrival *arrival = &barrier->arrivals[wave];
-    bool same = barrier->arrived >> wave & 1 && arrival->instruction->pc == first->instruction->pc &&
-                check_calls_hash(&arrival->calls) == check_calls_hash(&first->calls);
+    const check_arrival *arrival = &meeting->arrivals[wave];
+    bool same = meeting->waves >> wave & 1 && arrival->instruction->pc == other->instruction->pc &&
+                check_calls_hash(&arrival->calls) == check_calls_hash(&other->calls);
     return same ? arrival->lanes : 0;
 }
 
-static check_place place_of(const check_group *group, unsigned wave, unsigned lane)
+static unsigned item_count(const check_group *group)
 {
-    const check_arrival *arrival = &group->barrier.arrivals[wave];
-    return (check_place){arrival->instruction, &arrival->calls, group->view->index, wave, lane};
+    return group->view->size[0] * group->view->size[1] * group->view->size[2];
 }
 
-static void report(const check_group *group, unsigned first, unsigned items, unsigned absent_wave)
+/* The first wave of which some lanes are not at that barrier, or else the number of waves. */
+static unsigned find_absent(const check_group *group, const check_meeting *meeting, const check_arrival *at)
 {
-    const check_barrier_group *barrier = &group->barrier;
-    const check_arrival *arrival = &barrier->arrivals[first];
+    unsigned items = item_count(group), lanes = group->thread->dispatch->view->lanes, wave = 0;
+    while (wave < group->view->waves &&
+           !(check_low_bits(check_min(items - wave * lanes, lanes)) & ~lanes_with(meeting, wave, at)))
+        wave++;
+    return wave;
+}
+
+static check_place place_of(const check_group *group, const check_meeting *meeting, unsigned wave)
+{
+    const check_arrival *arrival = &meeting->arrivals[wave];
+    return (check_place){arrival->instruction, &arrival->calls, group->view->index, wave,
+                         check_first_bit(arrival->lanes)};
+}
+
+static void report(const check_group *group, const check_meeting *meeting, unsigned guilty)
+{
+    const check_arrival *arrival = &meeting->arrivals[guilty];
     check_dispatch *dispatch = group->thread->dispatch;
-    check_finding finding = {.place = place_of(group, first, check_first_bit(arrival->lanes))};
+    check_finding finding = {.place = place_of(group, meeting, guilty)};
     check_tally *tally = check_count(dispatch, CHECK_BARRIER, &finding.place, 0, 1);
     if (!tally)
         return;
 
-    unsigned present = 0;
-    for (unsigned wave = 0; wave < group->view->waves; wave++)
-        present += __builtin_popcountll(lanes_with(barrier, arrival, wave));
-    uint64_t beside = lanes_with(barrier, arrival, absent_wave);
+    unsigned present = 0, absent_wave = find_absent(group, meeting, arrival);
+    EACH_BIT(wave, meeting->waves)
+        present += __builtin_popcountll(lanes_with(meeting, wave, arrival));
+    uint64_t beside = lanes_with(meeting, absent_wave, arrival);
     check_text absent = check_format("local work-item %u does not",
                                      absent_wave * dispatch->view->lanes + check_first_bit(~beside));
     check_place elsewhere;
-    if (!beside && barrier->arrived >> absent_wave & 1) {
-        elsewhere = place_of(group, absent_wave, check_first_bit(barrier->arrivals[absent_wave].lanes));
+    if (!beside && meeting->waves >> absent_wave & 1) {
+        elsewhere = place_of(group, meeting, absent_wave);
         finding.other = &elsewhere;
         absent =
             check_format("another barrier is reached at %s", check_place_text(dispatch, &elsewhere).text);
@@ -64,22 +80,55 @@ static void report(const check_group *group, unsigned first, unsigned items, uns
     check_report(dispatch, tally, &finding,
                  "only %u of the %u work-items of workgroup (%u, %u, %u) reach this barrier\n"
                  "  reached at %s\n  %s",
-                 present, items, id[0], id[1], id[2], check_place_text(dispatch, &finding.place).text,
-                 absent.text);
+                 present, item_count(group), id[0], id[1], id[2],
+                 check_place_text(dispatch, &finding.place).text, absent.text);
+}
+
+/* A wave that has gone on to where others waited was at the barrier that they skipped. Else the earliest was.
+ */
+static unsigned find_guilty(const check_meeting *disputed, const check_meeting *next)
+{
+    unsigned earliest = check_first_bit(disputed->waves);
+    EACH_BIT(wave, disputed->waves) {
+        const check_arrival *own = &disputed->arrivals[wave];
+        for (unsigned other = 0; other < CHECK_MAX_WAVES; other++)
+            if (disputed->waves >> other & 1 && !lanes_with(disputed, other, own) &&
+                lanes_with(next, wave, &disputed->arrivals[other]))
+                return wave;
+        if (own->instruction->pc < disputed->arrivals[earliest].instruction->pc)
+            earliest = wave;
+    }
+    return earliest;
+}
+
+void check_barrier_settle(check_group *group)
+{
+    check_barrier_group *barrier = &group->barrier;
+    if (barrier->disputed.waves)
+        report(group, &barrier->disputed, find_guilty(&barrier->disputed, &barrier->present));
+    barrier->disputed.waves = 0;
+}
+
+static void examine(check_group *group)
+{
+    check_barrier_group *barrier = &group->barrier;
+    const check_meeting *meeting = &barrier->present;
+    unsigned first = check_first_bit(meeting->waves);
+    if (find_absent(group, meeting, &meeting->arrivals[first]) == group->view->waves)
+        return;
+    EACH_BIT(wave, meeting->waves)
+        barrier->out_of_step |= !lanes_with(meeting, wave, &meeting->arrivals[first]);
+    if (barrier->out_of_step)
+        barrier->disputed = *meeting;
+    else
+        report(group, meeting, first);
 }
 
 void check_barrier_released(check_group *group)
 {
-    check_barrier_group *barrier = &group->barrier;
-    const uint32_t *size = group->view->size;
-    unsigned items = size[0] * size[1] * size[2], lanes = group->thread->dispatch->view->lanes;
-    unsigned first = check_first_bit(barrier->arrived);
-    for (unsigned wave = 0; barrier->arrived && wave < group->view->waves; wave++) {
-        uint64_t members = check_low_bits(check_min(items - wave * lanes, lanes));
-        if (members & ~lanes_with(barrier, &barrier->arrivals[first], wave)) {
-            report(group, first, items, wave);
-            break;
-        }
-    }
-    barrier->arrived = 0;
+    if (group->barrier.out_of_step)
+        check_barrier_settle(group);
+    else if (group->barrier.present.waves)
+        examine(group);
+    group->barrier.present.waves = 0;
 }

@@ -1,5 +1,6 @@
 #include "emulator/checkers/basics.h"
 
+#include "emulator/driver/vm.h"
 #include "emulator/settings.h"
 
 #include <pthread.h>
@@ -14,6 +15,20 @@ const char *check_kind_name(check_kind kind)
 {
     static const char *const names[CHECK_KIND_COUNT] = {"bounds", "uninitialised", "race", "wait", "barrier"};
     return names[kind];
+}
+
+bool check_starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+bool check_read_word(const emu_dispatch *dispatch, uint64_t address, uint32_t *word)
+{
+    emu_span span;
+    if (!emu_vm_find(dispatch->gpu, address, &span) || address - span.address + sizeof *word > span.size)
+        return false;
+    memcpy(word, span.host + (address - span.address), sizeof *word);
+    return true;
 }
 
 static bool is_word(const char *text, size_t length, const char *word)

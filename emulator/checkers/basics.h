@@ -29,6 +29,11 @@ typedef struct check_wave check_wave;
 
 const char *check_kind_name(check_kind kind);
 
+bool check_starts_with(const char *text, const char *start);
+
+/* From the GPU's memory. False if it is not mapped. */
+bool check_read_word(const emu_dispatch *dispatch, uint64_t address, uint32_t *word);
+
 /* A bit for each kind that the settings ask for. */
 unsigned check_kinds_selected(void);
 

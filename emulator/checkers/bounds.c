@@ -92,6 +92,16 @@ void check_bounds_report_excess(check_wave *wave, const check_place *load, emu_s
     report(wave, &(stray){*load, EMU_ACCESS_LOAD, space, address, size, region, extent, false}, 1);
 }
 
+void check_bounds_report_array(check_wave *wave, const emu_access *access, uint64_t lanes,
+                               const check_region *array)
+{
+    stray found = stray_of(wave, access, lanes);
+    found.address = (int32_t)found.address;
+    found.region = array;
+    found.extent = array->size;
+    report(wave, &found, __builtin_popcountll(lanes));
+}
+
 /*
  * Compilers widen loads where alignment rules out a fault: scalar ones, and those of a vector of three. The
  * excess then counts only if it is used. Returns the lanes that are left to report.
@@ -221,6 +231,10 @@ bool check_bounds_next_part(check_wave *wave, const emu_access *access, uint64_t
     if (access->space == EMU_SPACE_GLOBAL)
         return take_global(wave, access, lanes, part);
     *lanes = 0;
+    uint64_t strays =
+        wave->thread->arrays.spaces >> access->space & 1 ? check_arrays_find_strays(wave, part) : 0;
+    if (strays && !narrow(part, part->lanes & ~strays))
+        return false;
     const emu_dispatch_view *view = wave->dispatch->view;
     return take_segment(wave, access,
                         access->space == EMU_SPACE_LOCAL ? view->dispatch->local_bytes : private_extent(view),

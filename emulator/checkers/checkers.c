@@ -61,7 +61,7 @@ static void end_dispatch(void *state, const emu_stop *stop)
 {
     (void)stop;
     check_dispatch *dispatch = state;
-    check_tallies_finish(&dispatch->tallies);
+    check_tallies_finish(dispatch);
     check_regions_free(&dispatch->regions);
     free(dispatch->race.releases);
     for (check_thread *thread; (thread = dispatch->threads); free_thread(thread))
@@ -106,8 +106,19 @@ static void end_workgroup(void *state, bool finished)
 {
     (void)finished;
     check_group *group = state;
+    check_barrier_settle(group);
     group->next_free = group->thread->free_groups;
     group->thread->free_groups = group;
+}
+
+static void take_declarations(check_wave *wave)
+{
+    const check_site *entry =
+        check_site_of(wave, emu_wave_instruction_at(wave->engine, wave->dispatch->view->entry));
+    if (entry->declarations)
+        wave->thread->declarations = *entry->declarations;
+    wave->thread->has_declarations = true;
+    check_arrays_begin_thread(wave->thread);
 }
 
 static void *begin_wave(void *state, emu_wave *engine, unsigned index)
@@ -125,6 +136,8 @@ static void *begin_wave(void *state, emu_wave *engine, unsigned index)
     wave->group = group;
     wave->index = index;
     wave->time = wave->calls.depth = 0;
+    if (!thread->has_declarations && thread->dispatch->kinds)
+        take_declarations(wave);
     check_race_begin_wave(wave);
     check_uninitialised_begin_wave(wave);
     return wave;

@@ -23,9 +23,12 @@ typedef struct known_finding {
 struct check_tally {
     check_kind kind;
     uint64_t pc, calls, detail;
+    uint64_t other_pc;
     uint64_t unreported;
     const known_finding *finding;
-    check_tally *next;
+    known_finding *held; /* until the end of the dispatch */
+    check_tally *next;   /* in its slot */
+    check_tally *later;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -139,15 +142,17 @@ check_tally *check_count(check_dispatch *dispatch, check_kind kind, const check_
         return NULL;
     uint64_t pc = place->instruction->pc, calls = check_calls_hash(place->calls);
     EMU_LOCK(&dispatch->lock);
-    check_tally **slot = &dispatch->tallies.slots[(pc + detail) / 4 % CHECK_TALLY_SLOTS];
+    check_tally_table *table = &dispatch->tallies;
+    check_tally **slot = &table->slots[(pc + detail) / 4 % CHECK_TALLY_SLOTS];
     for (check_tally *tally = *slot; tally; tally = tally->next)
         if (tally->pc == pc && tally->detail == detail && tally->kind == kind && tally->calls == calls) {
             tally->unreported += occurrences;
             return NULL;
         }
     check_tally *tally = check_allocate_zeroed(sizeof *tally);
-    *tally = (check_tally){kind, pc, calls, detail, occurrences, NULL, *slot};
-    return *slot = tally;
+    *tally = (check_tally){kind, pc, calls, detail, .unreported = occurrences, .next = *slot};
+    *(table->last ? &table->last->later : &table->first) = tally;
+    return table->last = *slot = tally;
 }
 
 static char *copy_text(const char *text)
@@ -215,16 +220,35 @@ static check_text identity_of(const check_dispatch *dispatch, check_kind kind, c
                         finding->symmetric ? position_text(finding->other).text : "");
 }
 
+static void free_finding(known_finding *finding)
+{
+    free(finding->identity);
+    free(finding->members);
+    free(finding->message);
+    free(finding);
+}
+
+/* Makes the tally count towards a finding, and reports that at once if it is new. */
+static void publish(check_dispatch *dispatch, check_tally *tally, known_finding *fresh)
+{
+    EMU_LOCK(&lock);
+    for (tally->finding = known; tally->finding; tally->finding = tally->finding->next)
+        if (strcmp(tally->finding->identity, fresh->identity) == 0) {
+            free_finding(fresh);
+            return;
+        }
+    fresh->next = known;
+    tally->finding = known = fresh;
+    send_record(fresh, 1);
+    pthread_mutex_lock(&dispatch->lock);
+    tally->unreported--;
+    pthread_mutex_unlock(&dispatch->lock);
+}
+
 void check_report(check_dispatch *dispatch, check_tally *tally, const check_finding *finding,
                   const char *format, ...)
 {
     check_finding ordered = in_source_order(finding);
-    check_text identity = identity_of(dispatch, tally->kind, &ordered);
-    EMU_LOCK(&lock);
-    for (tally->finding = known; tally->finding; tally->finding = tally->finding->next)
-        if (strcmp(tally->finding->identity, identity.text) == 0)
-            return;
-
     char message[MAX_MESSAGE];
     int length = snprintf(message, sizeof message, "%s: %s: kernel %s: ", position_text(&ordered.place).text,
                           check_kind_name(tally->kind), dispatch->kernel.name);
@@ -234,23 +258,35 @@ void check_report(check_dispatch *dispatch, check_tally *tally, const check_find
     va_end(arguments);
 
     known_finding *fresh = check_allocate_zeroed(sizeof *fresh);
-    *fresh = (known_finding){copy_text(identity.text), write_members(dispatch, tally->kind, &ordered),
-                             copy_text(message), known};
-    tally->finding = known = fresh;
-    /* At once, since the kernel may go on to hang. */
-    send_record(fresh, 1);
-    pthread_mutex_lock(&dispatch->lock);
-    tally->unreported--;
-    pthread_mutex_unlock(&dispatch->lock);
+    *fresh = (known_finding){copy_text(identity_of(dispatch, tally->kind, &ordered).text),
+                             write_members(dispatch, tally->kind, &ordered), copy_text(message), NULL};
+    tally->other_pc = finding->other ? finding->other->instruction->pc : 0;
+    if (finding->yields_to_race)
+        tally->held = fresh;
+    else
+        publish(dispatch, tally, fresh); /* the kernel may go on to hang */
 }
 
-void check_tallies_finish(check_tally_table *table)
+static bool has_raced(const check_tally_table *table, uint64_t pc)
 {
-    for (unsigned i = 0; i < CHECK_TALLY_SLOTS; i++)
-        for (check_tally *tally; (tally = table->slots[i]); free(tally)) {
-            table->slots[i] = tally->next;
-            /* Without a report file there is nobody to add the counts. */
-            if (tally->unreported && emu_settings_get()->report)
-                send_record(tally->finding, tally->unreported);
-        }
+    for (const check_tally *tally = table->first; tally; tally = tally->later)
+        if (tally->kind == CHECK_RACE && (tally->pc == pc || tally->other_pc == pc))
+            return true;
+    return false;
+}
+
+void check_tallies_finish(check_dispatch *dispatch)
+{
+    check_tally_table *table = &dispatch->tallies;
+    for (check_tally *tally = table->first; tally; tally = tally->later) {
+        if (tally->held && has_raced(table, tally->other_pc))
+            free_finding(tally->held);
+        else if (tally->held)
+            publish(dispatch, tally, tally->held);
+        /* Without a report file there is nobody to add the counts. */
+        if (tally->finding && tally->unreported && emu_settings_get()->report)
+            send_record(tally->finding, tally->unreported);
+    }
+    for (check_tally *tally; (tally = table->first); free(tally))
+        table->first = tally->later;
 }

@@ -52,6 +52,7 @@ typedef struct check_tally check_tally;
 
 typedef struct check_tally_table {
     check_tally *slots[CHECK_TALLY_SLOTS];
+    check_tally *first, *last;
 } check_tally_table;
 
 /*
@@ -68,13 +69,14 @@ typedef struct check_finding {
     bool symmetric;           /* with the two places swapped it is the same finding */
     const char *buffer;       /* or NULL */
     int64_t offset;
+    bool yields_to_race; /* it is dropped if `other` turns out to race in this dispatch */
 } check_finding;
 
 /* Findings of one kind on one source line and buffer are folded, also across dispatches. */
 void check_report(check_dispatch *dispatch, check_tally *tally, const check_finding *finding,
                   const char *format, ...) HT_PRINTF(4);
 
-/* Reports the counts that are outstanding, and empties the table. */
-void check_tallies_finish(check_tally_table *table);
+/* Reports the findings and counts that are outstanding, and frees the tallies. */
+void check_tallies_finish(check_dispatch *dispatch);
 
 #endif

@@ -5,9 +5,20 @@
 
 unsigned check_note_index;
 
-bool check_starts_with(const char *text, const char *start)
+bool check_uses_any(const emu_instruction *instruction, emu_role role, const check_registers *set)
 {
-    return strncmp(text, start, strlen(start)) == 0;
+    for (const emu_register_use *use = instruction->uses; use < instruction->uses + instruction->use_count;
+         use++)
+        for (unsigned i = 0; use->role == role && i < use->count; i++)
+            if (check_registers_have(set, use->first + i))
+                return true;
+    return false;
+}
+
+void check_registers_assign(check_registers *set, const emu_register_use *use, bool member)
+{
+    for (unsigned reg = use->first; reg < use->first + use->count; reg++)
+        (member ? check_registers_add : check_registers_remove)(set, reg);
 }
 
 unsigned check_use_first(const check_wave *wave, const emu_register_use *use)
@@ -68,12 +79,27 @@ static check_event event_of(const emu_instruction *instruction)
     }
 }
 
-static check_site *derive(const emu_instruction *instruction, const emu_chip *chip)
+/* The size of the static local memory is the first word of the kernel's descriptor. */
+static check_site *allocate_entry_site(const emu_dispatch_view *view)
 {
-    check_site *site = check_allocate_zeroed(sizeof *site);
+    check_site *site = check_allocate_zeroed(sizeof *site + sizeof *site->declarations);
+    site->declarations = (check_declarations *)(site + 1);
+    if (check_read_word(view->dispatch, view->dispatch->kernel_object,
+                        &site->declarations->static_local_bytes))
+        check_declarations_read(view->entry, site->declarations);
+    return site;
+}
+
+static check_site *derive(const emu_instruction *instruction, const emu_dispatch_view *view)
+{
+    check_site *site =
+        instruction->pc == view->entry ? allocate_entry_site(view) : check_allocate_zeroed(sizeof *site);
+    const char *name = instruction->operation[0];
     list_registers(site, instruction);
+    site->paired = instruction->unit == EMU_UNIT_LOCAL_MEMORY &&
+                   (strstr(name, "2_") || strstr(name, "2st64") || strstr(name, "2addr"));
     site->event = event_of(instruction);
-    site->counting = check_counting_of(instruction, chip->family);
+    site->counting = check_counting_of(instruction, view->dispatch->chip->family);
     for (unsigned part = 0; part < 2; part++)
         site->rules[part] = check_rule_of(instruction, part);
     return site;
@@ -84,7 +110,7 @@ check_site *check_site_of(const check_wave *wave, emu_instruction *instruction)
     void *present = instruction->notes[check_note_index];
     if (present)
         return present;
-    check_site *site = derive(instruction, wave->dispatch->view->dispatch->chip);
+    check_site *site = derive(instruction, wave->dispatch->view);
     if (atomic_compare_exchange_strong(&instruction->notes[check_note_index], &present, site))
         return site;
     free(site);

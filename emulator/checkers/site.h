@@ -2,6 +2,7 @@
 #ifndef EMULATOR_CHECKERS_SITE_H
 #define EMULATOR_CHECKERS_SITE_H
 
+#include "emulator/checkers/arrays.h"
 #include "emulator/checkers/race/intent.h"
 #include "emulator/checkers/uninitialised/rules.h"
 #include "emulator/checkers/wait.h"
@@ -24,13 +25,16 @@ typedef struct check_site {
     uint8_t words[CHECK_SITE_WORDS];
     bool unlisted; /* it may touch others too */
     bool indexes;  /* M0 chooses one of them */
+    bool paired;   /* it makes two accesses to local memory */
     uint8_t event;
     uint64_t first_vectors_written; /* of v0 to v63 */
 
     check_counting counting;
     _Atomic uint8_t intent; /* a check_intent, found when it is first needed */
     atomic_bool source_consulted;
+    check_arrays_site arrays;
     check_rule rules[2];
+    check_declarations *declarations; /* a kernel's first instruction keeps them, behind its site */
 } check_site;
 
 /* Where sites are kept in emu_instruction.notes. */
@@ -44,9 +48,10 @@ static inline bool check_site_may_touch(const check_site *site, const check_regi
             (set->words[site->words[2]] & site->masks[2]) | site->unlisted) != 0;
 }
 
+bool check_uses_any(const emu_instruction *instruction, emu_role role, const check_registers *set);
+void check_registers_assign(check_registers *set, const emu_register_use *use, bool member);
+
 /* Where a use starts, once M0 has been added. Out of range, it is the register that is named. */
 unsigned check_use_first(const check_wave *wave, const emu_register_use *use);
-
-bool check_starts_with(const char *text, const char *start);
 
 #endif

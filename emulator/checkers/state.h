@@ -2,6 +2,7 @@
 #ifndef EMULATOR_CHECKERS_STATE_H
 #define EMULATOR_CHECKERS_STATE_H
 
+#include "emulator/checkers/arrays.h"
 #include "emulator/checkers/barrier.h"
 #include "emulator/checkers/findings.h"
 #include "emulator/checkers/race/race.h"
@@ -33,6 +34,9 @@ struct check_thread {
     check_thread *next;
     check_group *free_groups;
     check_wave *free_waves;
+    bool has_declarations;
+    check_declarations declarations;
+    check_arrays_thread arrays;
     check_region_cache regions;
     check_race_thread race;
 };

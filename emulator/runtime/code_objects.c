@@ -195,7 +195,7 @@ bool emu_code_find_kernel(uint64_t kernel_object, emu_symbol *kernel)
     return name;
 }
 
-bool emu_code_find_line(uint64_t pc, emu_source_line *source)
+bool emu_code_ask_unit(uint64_t pc, emu_unit_question *question, void *data)
 {
     EMU_LOCK(&lock);
     code_object *object = emu_ranges_find(&table, pc);
@@ -204,5 +204,12 @@ bool emu_code_find_line(uint64_t pc, emu_source_line *source)
     if (!object->dwarf_tried)
         object->dwarf = dwarf_begin_elf(object->elf, DWARF_C_READ, NULL);
     object->dwarf_tried = true;
-    return object->dwarf && emu_source_find(object->dwarf, pc - object->delta, source);
+    Dwarf_Die unit;
+    return object->dwarf && emu_source_find_unit(object->dwarf, pc - object->delta, &unit) &&
+           question(&unit, pc - object->delta, data);
+}
+
+bool emu_code_find_line(uint64_t pc, emu_source_line *source)
+{
+    return emu_code_ask_unit(pc, emu_source_find, source);
 }

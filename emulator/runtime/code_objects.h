@@ -5,6 +5,7 @@
 #ifndef EMULATOR_RUNTIME_CODE_OBJECTS_H
 #define EMULATOR_RUNTIME_CODE_OBJECTS_H
 
+#include <elfutils/libdw.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -18,6 +19,7 @@ typedef struct emu_symbol {
 typedef struct emu_source_line {
     char file[1024];
     unsigned line;
+    unsigned column; /* from 1; 0 unless it is that of the very instruction */
 } emu_source_line;
 
 bool emu_code_is_loaded(uint64_t address);
@@ -37,6 +39,10 @@ bool emu_code_find_gap(uint64_t address, uint64_t *start, uint64_t *end);
 /* Code inlined from HIP's headers counts as its caller's. False without a line table. Slow: for reports only.
  */
 bool emu_code_find_line(uint64_t pc, emu_source_line *source);
+
+/* Asks about the DWARF unit that includes `pc`, which is at `address` in the file. False if there is none. */
+typedef bool emu_unit_question(Dwarf_Die *unit, uint64_t address, void *data);
+bool emu_code_ask_unit(uint64_t pc, emu_unit_question *question, void *data);
 
 /* For the interposed calls. */
 typedef struct emu_loaded_code {

@@ -10,11 +10,11 @@
 
 typedef struct place {
     const char *file;
-    int line;
+    int line, column;
 } place;
 
 /* Clang writes no index of addresses, so each unit is asked. */
-static bool find_unit(Dwarf *dwarf, uint64_t address, Dwarf_Die *unit)
+bool emu_source_find_unit(Dwarf *dwarf, uint64_t address, Dwarf_Die *unit)
 {
     for (Dwarf_CU *cursor = NULL; dwarf_get_units(dwarf, cursor, &cursor, NULL, NULL, unit, NULL) == 0;)
         if (dwarf_haspc(unit, address) > 0)
@@ -26,7 +26,7 @@ static bool look_up(Dwarf_Die *unit, uint64_t address, place *found)
 {
     Dwarf_Line *line = dwarf_getsrc_die(unit, address);
     found->file = line && dwarf_lineno(line, &found->line) == 0 ? dwarf_linesrc(line, NULL, NULL) : NULL;
-    return found->file && found->line > 0;
+    return found->file && found->line > 0 && dwarf_linecol(line, &found->column) == 0;
 }
 
 bool emu_source_is_built_in(const char *file)
@@ -41,7 +41,7 @@ static bool read_call_site(Dwarf_Die *call, Dwarf_Files *files, place *site)
     if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &file) != 0 ||
         dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line) != 0)
         return false;
-    *site = (place){dwarf_filesrc(files, file, NULL, NULL), line};
+    *site = (place){dwarf_filesrc(files, file, NULL, NULL), line, 0};
     return site->file && site->line > 0;
 }
 
@@ -62,20 +62,19 @@ static void find_user_call(Dwarf_Die *parent, uint64_t address, Dwarf_Files *fil
     } while (dwarf_siblingof(&child, &child) == 0);
 }
 
-bool emu_source_find(Dwarf *dwarf, uint64_t address, emu_source_line *source)
+bool emu_source_find(Dwarf_Die *unit, uint64_t address, void *data)
 {
-    Dwarf_Die unit;
-    if (!find_unit(dwarf, address, &unit))
-        return false;
+    emu_source_line *source = data;
     place found;
     uint64_t back = 0;
-    while (!look_up(&unit, address - back, &found))
+    while (!look_up(unit, address - back, &found))
         if ((back += sizeof(uint32_t)) > MAX_LINELESS_BYTES)
             return false;
     Dwarf_Files *files;
-    if (emu_source_is_built_in(found.file) && dwarf_getsrcfiles(&unit, &files, NULL) == 0)
-        find_user_call(&unit, address - back, files, 0, &found);
+    if (emu_source_is_built_in(found.file) && dwarf_getsrcfiles(unit, &files, NULL) == 0)
+        find_user_call(unit, address - back, files, 0, &found);
     snprintf(source->file, sizeof source->file, "%s", found.file);
     source->line = found.line;
+    source->column = back ? 0 : found.column;
     return true;
 }

@@ -78,8 +78,12 @@ static void report(check_wave *wave, check_kind kind, const check_access *access
     const char *parties = first->group != second->group ? "workgroups"
                           : first->wave != second->wave ? "waves of a workgroup"
                                                         : "work-items of a wave";
-    check_report(dispatch, tally, &(check_finding){*second, first, true, location.buffer, location.offset},
-                 "%s-%s race between %s at %s%s\n  %s at %s\n  %s at %s",
+    check_finding finding = {.place = *second,
+                             .other = first,
+                             .symmetric = true,
+                             .buffer = location.buffer,
+                             .offset = location.offset};
+    check_report(dispatch, tally, &finding, "%s-%s race between %s at %s%s\n  %s at %s\n  %s at %s",
                  intent_name(check_min(sides[0].intent, sides[1].intent)),
                  intent_name(check_max(sides[0].intent, sides[1].intent)), parties, location.text.text,
                  explanation(order), intent_name(sides[0].intent), check_place_text(dispatch, first).text,

@@ -1,5 +1,6 @@
-#include "emulator/checkers/race/spelling.h"
+#include "emulator/checkers/source/spelling.h"
 #include "emulator/checkers/state.h"
+#include "util/count.h"
 
 #include <string.h>
 
@@ -24,33 +25,17 @@ static bool is_compare_swap(const char *name)
     return strstr(name, "cmpswap") || strstr(name, "cmpst");
 }
 
-static bool uses_any(const emu_instruction *instruction, emu_role role, const check_registers *set)
-{
-    for (const emu_register_use *use = instruction->uses; use < instruction->uses + instruction->use_count;
-         use++)
-        for (unsigned i = 0; use->role == role && i < use->count; i++)
-            if (check_registers_have(set, use->first + i))
-                return true;
-    return false;
-}
-
-static void assign(check_registers *set, const emu_register_use *use, bool member)
-{
-    for (unsigned reg = use->first; reg < use->first + use->count; reg++)
-        (member ? check_registers_add : check_registers_remove)(set, reg);
-}
-
 static void follow_writes(path *way, const emu_instruction *instruction, bool is_load)
 {
-    bool changing = uses_any(instruction, EMU_ROLE_READ, &way->changing);
-    bool copies = uses_any(instruction, EMU_ROLE_READ, &way->copies);
+    bool changing = check_uses_any(instruction, EMU_ROLE_READ, &way->changing);
+    bool copies = check_uses_any(instruction, EMU_ROLE_READ, &way->copies);
     for (unsigned i = 0; i < instruction->use_count; i++) {
         const emu_register_use *use = &instruction->uses[i];
         bool moves =
             strstr(instruction->operation[use->part] ? instruction->operation[use->part] : "", "_mov_");
         if (use->role >= EMU_ROLE_WRITE) {
-            assign(&way->changing, use, !moves || changing);
-            assign(&way->copies, use, is_load || (moves && copies));
+            check_registers_assign(&way->changing, use, !moves || changing);
+            check_registers_assign(&way->copies, use, is_load || (moves && copies));
         }
     }
 }
@@ -59,7 +44,7 @@ static bool ends_search(const emu_instruction *instruction)
 {
     static const char *const stems[] = {"store",    "ds_write", "atomic", "_rtn",  "ds_add",
                                         "s_endpgm", "s_trap",   "pc_b64", "s_call"};
-    for (size_t i = 0; i < sizeof stems / sizeof *stems; i++)
+    for (size_t i = 0; i < HT_COUNT(stems); i++)
         if (instruction->unit != EMU_UNIT_WAIT && strstr(instruction->operation[0], stems[i]))
             return true;
     return !instruction->size || instruction->unit == EMU_UNIT_BARRIER;
@@ -71,11 +56,12 @@ static check_intent explore(search *job, path way, uint64_t pc)
     while (way.length++ < MAX_PATH && job->visits++ < MAX_VISITS) {
         const emu_instruction *instruction = emu_wave_instruction_at(job->engine, pc);
         bool is_load = pc == job->load->pc;
-        if (is_load && uses_any(instruction, EMU_ROLE_ADDRESS, &way.changing))
+        if (is_load && check_uses_any(instruction, EMU_ROLE_ADDRESS, &way.changing))
             break;
         if (is_load && way.rounds++ == 2)
             return CHECK_INTENT_SPIN;
-        if (is_compare_swap(instruction->operation[0]) && uses_any(instruction, EMU_ROLE_READ, &way.copies))
+        if (is_compare_swap(instruction->operation[0]) &&
+            check_uses_any(instruction, EMU_ROLE_READ, &way.copies))
             return CHECK_INTENT_GLIMPSE;
         if (ends_search(instruction))
             break;
@@ -112,7 +98,8 @@ static check_intent intent_of_load(const check_wave *wave)
         return CHECK_INTENT_SPIN;
     check_intent found = explore(&(search){wave->engine, load, 0}, (path){0}, load->pc);
     bool streaming = strstr(load->text, " slc");
-    return found == CHECK_INTENT_READ && load->coherent && !streaming ? CHECK_INTENT_GLIMPSE : found;
+    bool may_be_atomic = found == CHECK_INTENT_READ && load->coherent && !streaming;
+    return may_be_atomic && !check_is_spelt_plain(load->pc) ? CHECK_INTENT_GLIMPSE : found;
 }
 
 /* A volatile store has the same marks as an atomic one, but is waited for at once. */
@@ -146,7 +133,7 @@ static check_intent intent_of_fence(const char *text)
                                            "global_inv scope:SCOPE_DEV",
                                            "global_inv scope:SCOPE_SYS",
                                            "global_wbinv"};
-    for (size_t i = 0; i < sizeof acquires / sizeof *acquires; i++)
+    for (size_t i = 0; i < HT_COUNT(acquires); i++)
         if (check_starts_with(text, acquires[i]))
             return CHECK_INTENT_ACQUIRE;
     if (strstr(text, "_inv"))
@@ -156,6 +143,9 @@ static check_intent intent_of_fence(const char *text)
 
 check_intent check_intent_of(check_wave *wave, emu_access_kind kind)
 {
+    /* A load straight to local memory is a store too; its site has the load's intent. */
+    if (kind == EMU_ACCESS_STORE && wave->site->counting.result == EMU_REG_TRANSIT)
+        return CHECK_INTENT_WRITE;
     check_intent intent = atomic_load_explicit(&wave->site->intent, memory_order_relaxed);
     if (intent)
         return intent;
@@ -176,10 +166,11 @@ check_intent check_intent_revise(const check_wave *wave, emu_instruction *instru
     if (!stores && (intent != CHECK_INTENT_READ || !within_group))
         return intent;
     check_site *site = check_site_of(wave, instruction);
+    check_intent atomic = stores ? CHECK_INTENT_ATOMIC_STORE : CHECK_INTENT_SPIN;
     if (!site->source_consulted) {
         if (check_is_spelt_atomic(instruction->pc, stores))
-            site->intent = stores ? CHECK_INTENT_ATOMIC_STORE : CHECK_INTENT_SPIN;
+            site->intent = atomic;
         site->source_consulted = true;
     }
-    return site->intent ? site->intent : intent;
+    return site->intent == atomic ? atomic : intent;
 }

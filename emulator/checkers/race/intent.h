@@ -10,7 +10,7 @@
 typedef enum check_intent {
     CHECK_INTENT_UNKNOWN,
     CHECK_INTENT_READ,
-    CHECK_INTENT_GLIMPSE, /* an atomic or volatile load, or the first guess of a compare-and-swap loop */
+    CHECK_INTENT_GLIMPSE, /* a load that may be atomic, or the first guess of a compare-and-swap loop */
     CHECK_INTENT_SPIN,    /* a load in a loop that waits for the value to change */
     CHECK_INTENT_WRITE,   /* may be an atomic store, on GPUs that do not mark those */
     CHECK_INTENT_ATOMIC_STORE,

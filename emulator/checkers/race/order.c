@@ -70,7 +70,7 @@ static bool is_released(const check_wave *wave, const check_entry *earlier, bool
 }
 
 check_order check_order_of(const check_wave *wave, const check_entry *earlier, emu_space space,
-                           uint64_t address, bool plain_read)
+                           uint64_t address, bool cached_read)
 {
     const check_race_group *group = &wave->group->race;
     bool same_group = earlier->group == (uint32_t)wave->group->view->index;
@@ -84,9 +84,9 @@ check_order check_order_of(const check_wave *wave, const check_entry *earlier, e
 
     check_knowledge knowledge = knowledge_of(wave);
     if (is_released(wave, earlier, same_group, address,
-                    plain_read && !same_group ? knowledge.acquired : knowledge.seen))
+                    cached_read && !same_group ? knowledge.acquired : knowledge.seen))
         return CHECK_ORDERED;
-    return plain_read && !same_group && is_released(wave, earlier, false, address, knowledge.glimpsed)
+    return cached_read && !same_group && is_released(wave, earlier, false, address, knowledge.glimpsed)
                ? CHECK_UNACQUIRED
                : CHECK_UNORDERED;
 }

@@ -26,7 +26,7 @@ typedef enum check_order {
 
 /* How an earlier access stands to the one that the wave is about to make at `address`. */
 check_order check_order_of(const check_wave *wave, const check_entry *earlier, emu_space space,
-                           uint64_t address, bool plain_read);
+                           uint64_t address, bool cached_read);
 
 uint64_t check_variables_of(const check_access *access);
 

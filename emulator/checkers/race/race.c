@@ -95,8 +95,8 @@ static void meet(visit *state, const check_piece *piece, check_entry *earlier, r
 {
     check_intent intent = state->entry.intent;
     uint64_t address = piece->line * CHECK_LINE_BYTES + check_first_bit(piece->bytes & earlier->bytes);
-    check_order order =
-        check_order_of(state->wave, earlier, state->access->space, address, intent == CHECK_INTENT_READ);
+    bool cached_read = intent == CHECK_INTENT_READ && !state->wave->instruction->coherent;
+    check_order order = check_order_of(state->wave, earlier, state->access->space, address, cached_read);
     bool is_atomic = check_intent_is_atomic(intent);
     if (intent == CHECK_INTENT_READ ? earlier->intent == intent
                                     : is_atomic && check_intent_is_atomic(earlier->intent)) {
@@ -334,7 +334,7 @@ static bool is_nothing_new(const check_wave *wave, const check_access *read)
 void check_race_access(check_wave *wave, const check_access *access)
 {
     if (atomic_load_explicit(&wave->site->intent, memory_order_relaxed) == CHECK_INTENT_READ &&
-        is_nothing_new(wave, access))
+        access->kind == EMU_ACCESS_LOAD && is_nothing_new(wave, access))
         return;
     check_intent intent = check_intent_of(wave, access->kind);
     bool returns = access->whole->result != EMU_REG_DISCARD;
@@ -367,4 +367,7 @@ void check_race_access(check_wave *wave, const check_access *access)
     leave_block(&state);
     if (intent == CHECK_INTENT_READ && check_intent_of(wave, access->kind) != intent)
         watch(wave, access, false);
+    else if (intent == CHECK_INTENT_READ && wave->instruction->coherent)
+        watch(wave, access,
+              true); /* a volatile flag is a race, but the data behind it are not a second one */
 }

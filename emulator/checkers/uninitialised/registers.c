@@ -262,12 +262,16 @@ static void examine_indexing(check_wave *wave)
             examine_array(wave, use_at(wave, i));
 }
 
+/* An exchange may pass on, as they are, the unwritten neighbours of a narrower variable. */
 static void examine_atomic_operands(check_wave *wave, uint64_t active)
 {
+    const char *name = wave->instruction->operation[0];
+    bool exchanges = strstr(name, "swap") || strstr(name, "xchg") || strstr(name, "cmpst");
+    bool combines = !exchanges && (strstr(name, "atomic") || strstr(name, "_rtn"));
     for (unsigned i = 0; i < wave->instruction->use_count; i++) {
         const emu_register_use *use = use_at(wave, i);
         for (unsigned reg = use->first; use->role == EMU_ROLE_READ && reg < use->first + use->count; reg++)
-            if (check_tainted_lanes(wave, reg) && check_origin_of(wave, reg)->computed)
+            if (check_tainted_lanes(wave, reg) && (combines || check_origin_of(wave, reg)->computed))
                 check_taint_forbid(wave, reg, active, UINT32_MAX, "is the operand of an atomic");
     }
 }

@@ -1,6 +1,5 @@
 #include "emulator/checkers/uninitialised/results.h"
 
-#define STORED "is stored as a result"
 /* Padding follows a member within the alignment of the widest type. */
 #define PADDING_BLOCK 16
 
@@ -71,7 +70,7 @@ static void report_oldest_suspect(check_wave *wave)
     check_taint *taint = wave->uninitialised.taint;
     const check_suspect *suspect = &taint->suspects[0];
     check_place place = check_earlier(wave, suspect->store.instruction, suspect->store.lane);
-    check_taint_report(wave, &place, STORED, &suspect->origin, suspect->lanes);
+    check_taint_report(wave, &place, check_use_as_result, &suspect->origin, suspect->lanes);
     taint->suspect_count--;
     for (unsigned i = 0; i < taint->suspect_count; i++)
         taint->suspects[i] = taint->suspects[i + 1];
@@ -131,6 +130,10 @@ static bool is_fourth_element(const check_wave *wave, const check_access *store,
  */
 static uint64_t find_results(check_wave *wave, const check_access *store, const survey *found)
 {
+    if (wave->thread->declarations.lacks_padding)
+        return found->touched && is_fourth_element(wave, store, found)
+                   ? 0
+                   : found->results | found->empty | found->whole_words;
     if (found->empty == store->lanes && !found->results) {
         if (store->whole->addresses[check_first_bit(store->lanes)] % PADDING_BLOCK == 0)
             return store->lanes;
@@ -153,7 +156,7 @@ void check_results_examine(check_wave *wave, const check_access *store, check_un
         results = find_results(wave, store, &found);
     if (results) {
         check_place place = check_here(wave, check_first_bit(results));
-        check_taint_report(wave, &place, STORED, found.origin, __builtin_popcountll(results));
+        check_taint_report(wave, &place, check_use_as_result, found.origin, __builtin_popcountll(results));
     }
     /* What has been reported counts as written, so that one fault is one finding. */
     undefined->lanes = found.touched & ~results;

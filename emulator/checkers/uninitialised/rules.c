@@ -1,5 +1,6 @@
 /* Reads an instruction's rule from its name and operands. */
 #include "emulator/checkers/site.h"
+#include "util/count.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -50,7 +51,7 @@ static bool is_sum_or_product(const char *stem)
                                          "mad_u", "mad_i", "mulk",   "lshl",    "xad"};
     if (strstr(stem, "_f16") || strstr(stem, "_f32") || strstr(stem, "_f64") || strstr(stem, "clamp"))
         return false;
-    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
+    for (size_t i = 0; i < HT_COUNT(starts); i++)
         if (check_starts_with(stem, starts[i]))
             return true;
     return false;
@@ -63,7 +64,7 @@ static check_flow flow_of(const char *name)
     if (check_starts_with(name, "s_bfe_"))
         return CHECK_FLOW_SCALAR_EXTRACT;
     const char *stem = name + check_min(strlen(name), 2);
-    for (size_t i = 0; i < sizeof flows / sizeof *flows; i++)
+    for (size_t i = 0; i < HT_COUNT(flows); i++)
         if (check_starts_with(stem, flows[i].start))
             return flows[i].flow;
     return is_sum_or_product(stem) ? CHECK_FLOW_UPWARD : CHECK_FLOW_OPAQUE;

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char check_use_as_result[] = "is stored as a result";
+
 void check_uninitialised_begin_wave(check_wave *wave)
 {
     check_uninitialised_wave *state = &wave->uninitialised;
@@ -60,7 +62,12 @@ void check_taint_report(check_wave *wave, const check_place *place, const char *
     check_location location = check_locate(origin->space, origin->region, origin->address);
     if (origin->in_registers)
         location.text = check_format("an element of a private array");
-    check_report(dispatch, tally, &(check_finding){*place, &load, false, location.buffer, location.offset},
+    check_finding finding = {.place = *place,
+                             .other = &load,
+                             .buffer = location.buffer,
+                             .offset = location.offset,
+                             .yields_to_race = use == check_use_as_result};
+    check_report(dispatch, tally, &finding,
                  "an uninitialised value %s; it comes from %s, which nothing wrote\n  used at %s\n  %s at %s",
                  use, location.text.text, check_place_text(dispatch, place).text,
                  origin->in_registers ? "indexed" : "loaded", check_place_text(dispatch, &load).text);

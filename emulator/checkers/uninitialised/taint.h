@@ -56,6 +56,9 @@ void check_taint_clear(check_wave *wave, unsigned reg, uint64_t lanes);
 void check_taint_add(check_wave *wave, unsigned reg, uint64_t lanes, const uint32_t *bits,
                      const check_origin *origin);
 
+/* A use that cannot make the kernel hang or fault, so its report can wait for the end of the dispatch. */
+extern const char check_use_as_result[];
+
 /* `use` completes "an uninitialised value ...". */
 void check_taint_report(check_wave *wave, const check_place *place, const char *use,
                         const check_origin *origin, unsigned occurrences);
