@@ -101,6 +101,7 @@ static void read_settings(void)
     settings.threads = read_number(HT_EMU_ENV_THREADS, usable_cores(), 1, MAX_THREADS);
     settings.seed = read_number(HT_EMU_ENV_SEED, 0, 0, UINT64_MAX);
     settings.shuffle = read_number(HT_EMU_ENV_SHUFFLE, 0, 0, 1);
+    settings.interpret = read_number(HT_EMU_ENV_INTERPRET, 0, 0, 1);
     settings.await_work = read_number(HT_EMU_ENV_AWAIT_WORK, 0, 0, 1);
     settings.llvm = read_text(HT_EMU_ENV_LLVM);
     settings.report = read_text(HT_EMU_ENV_REPORT);

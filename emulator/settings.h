@@ -15,6 +15,7 @@ typedef struct emu_settings {
     unsigned threads;    /* that may run one dispatch; at least 1 */
     uint64_t seed;
     bool shuffle;       /* the seed orders workgroups and waves */
+    bool interpret;     /* no code is translated */
     const char *simd;   /* "avx512", "avx2", "portable", or NULL for the best that the host has */
     const char *llvm;   /* the libLLVM to decode with, or NULL to search for one */
     const char *report; /* the report file, or NULL for stderr */

@@ -24,10 +24,11 @@
 #define HT_EMU_ENV_SHUFFLE "HSATEST_EMU_SHUFFLE" /* "1": the seed orders workgroups and waves */
 #define HT_EMU_ENV_THREADS "HSATEST_EMU_THREADS" /* for one dispatch; default: the usable cores */
 #define HT_EMU_ENV_SIMD "HSATEST_EMU_SIMD"       /* "avx512", "avx2" or "portable"; default: the best */
-#define HT_EMU_ENV_LLVM "HSATEST_EMU_LLVM"       /* the libLLVM to decode with; default: search */
-#define HT_EMU_ENV_INJECT "HSATEST_EMU_INJECT"   /* faults, as ht_fault_parse (fault_catalog.h) takes them */
-#define HT_EMU_ENV_CHECK "HSATEST_EMU_CHECK"     /* "all", or kinds joined by ',': "bounds,race" */
-#define HT_EMU_ENV_REPORT "HSATEST_EMU_REPORT"   /* the absolute path of the report file */
+#define HT_EMU_ENV_INTERPRET "HSATEST_EMU_INTERPRET" /* "1": no code is translated for the host */
+#define HT_EMU_ENV_LLVM "HSATEST_EMU_LLVM"           /* the libLLVM to decode with; default: search */
+#define HT_EMU_ENV_INJECT "HSATEST_EMU_INJECT" /* faults, as ht_fault_parse (fault_catalog.h) takes them */
+#define HT_EMU_ENV_CHECK "HSATEST_EMU_CHECK"   /* "all", or kinds joined by ',': "bounds,race" */
+#define HT_EMU_ENV_REPORT "HSATEST_EMU_REPORT" /* the absolute path of the report file */
 /* "1": faults lie dormant outside begin_work and end_work, other than those that act on opening the GPU. */
 #define HT_EMU_ENV_AWAIT_WORK "HSATEST_EMU_AWAIT_WORK"
 

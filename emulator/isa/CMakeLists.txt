@@ -1,7 +1,8 @@
 # The compute engine. ops/ is compiled once for each kind of host vector.
 
-ht_glob_sources(sources decode run)
-add_library(emu_isa OBJECT opcode.c ${sources})
+ht_glob_sources(sources decode run translate)
+enable_language(ASM)
+add_library(emu_isa OBJECT opcode.c translate/loads.S ${sources})
 target_compile_options(emu_isa PUBLIC -fopenmp-simd)
 target_link_libraries(emu_isa PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 

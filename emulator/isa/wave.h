@@ -9,8 +9,9 @@
 
 /* Rows that hold what one step of an instruction hands to the next. */
 #define EMU_TEMPORARY_ROWS 32
-#define EMU_SPAN_SLOTS 64
+#define EMU_SPAN_SLOTS 256
 #define EMU_JUMP_SLOTS 64
+#define EMU_FRAME_BYTES (64 << 10)
 
 /* A wave's turn, in taken branches, and what one look at memory that another may change counts as. */
 #define EMU_TURN 16384
@@ -26,6 +27,8 @@ typedef struct emu_thread_cache {
         uint64_t key;
         const emu_step *step;
     } jumps[EMU_JUMP_SLOTS];
+    /* Where translated code keeps what does not fit in the host's registers. */
+    _Alignas(EMU_CHUNK_BYTES) uint8_t frame[EMU_FRAME_BYTES];
 } emu_thread_cache;
 
 #define EMU_MAX_GROUP_WAVES 32
@@ -33,8 +36,7 @@ typedef struct emu_thread_cache {
 typedef struct emu_workgroup {
     emu_workgroup_view view;
     emu_launch *launch;
-    uint8_t *local;
-    uint32_t local_size;
+    emu_span local;
 
     unsigned started; /* waves */
     unsigned living;  /* those that have not ended, started or not */

@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 void emu_refuse(emu_builder *builder, const char *format, ...)
@@ -19,11 +18,8 @@ emu_step *emu_emit(emu_builder *builder, const char *operation)
 {
     if (builder->step_count == builder->step_capacity) {
         builder->step_capacity = builder->step_capacity * 2 + 256;
-        emu_step *larger = emu_allocate(builder->step_capacity * sizeof *larger);
-        if (builder->steps)
-            memcpy(larger, builder->steps, builder->step_count * sizeof *larger);
-        free(builder->steps);
-        builder->steps = larger;
+        builder->steps = emu_reallocate(builder->steps, builder->step_count * sizeof(emu_step),
+                                        builder->step_capacity * sizeof(emu_step));
     }
     const emu_opcode *opcode = emu_opcode_find(operation);
     if (!opcode)

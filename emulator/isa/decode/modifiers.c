@@ -1,7 +1,6 @@
 #include "emulator/isa/decode/modifiers.h"
 
 #include <stdio.h>
-#include <string.h>
 
 /* The bits of a denormal mode. */
 enum { KEEP_SOURCES = 1, KEEP_RESULTS = 2 };
@@ -106,10 +105,6 @@ void emu_operate(emu_builder *builder, const emu_opcode *opcode, emu_operand des
     snprintf(name, sizeof name, "%s%s", opcode->name, finish.clamp && !is_float && type ? "_clamp" : "");
     if (finish.scale != 1 && !is_float)
         emu_refuse(builder, "the emulator lacks output scaling on %s", opcode->name);
-
-    uint64_t count;
-    if (strcmp(name, "v_lshlrev_b64") == 0 && emu_is_constant(sources[0], &count) && count < 32)
-        strcpy(name, "helper_shift_left_near"); /* the usual way to scale an index */
 
     unsigned rounding = rounding_of(builder, opcode);
     if (rounding)

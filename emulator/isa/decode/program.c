@@ -1,7 +1,7 @@
 #include "emulator/isa/decode/program.h"
 
 #include "emulator/isa/decode/lower.h"
-#include "emulator/isa/decode/simplify.h"
+#include "emulator/isa/translate/translate.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -12,6 +12,7 @@
 
 struct emu_program {
     emu_code code;
+    emu_code_memory translations;
     unsigned references; /* the cache holds one */
     pthread_mutex_t lock;
     emu_map steps;        /* by emu_code_key */
@@ -59,6 +60,7 @@ static void drop_reference(emu_program *program)
     emu_map_free(&program->steps);
     emu_map_free(&program->code.constants);
     emu_arena_free(&program->code.arena);
+    emu_code_memory_free(&program->translations);
     free(program);
 }
 
@@ -104,7 +106,7 @@ static void keep_block(emu_program *program, const emu_builder *builder, const e
     size_t bytes = builder->step_count * sizeof(emu_step);
     emu_step *steps = memcpy(emu_arena_take(&program->code.arena, bytes), builder->steps, bytes);
     for (const emu_block_entry *entry = entries; entry < entries + count; entry++) {
-        if (!entry->needs_previous)
+        if (!entry->inside_run)
             emu_map_put(&program->steps, emu_code_key(entry->instruction->pc, builder->mode),
                         steps + entry->first_step);
         emu_map_put(&program->instructions, (uintptr_t)entry->instruction, entry->instruction);
@@ -128,8 +130,8 @@ static void decode_block(emu_program *program, uint64_t pc, uint32_t mode)
         emu_emit(&builder, "branch")->immediate = (int64_t)pc;
 
     const emu_program_key *key = &program->code.key;
-    if (!key->observed_before && !key->observed_after)
-        emu_simplify_block(entries, count, builder.steps);
+    if (!key->observed_before && !key->observed_after && !key->observed_accesses && emu_can_translate())
+        emu_translate_block(&(emu_block){entries, count, builder.steps, key->lanes}, &program->translations);
     keep_block(program, &builder, entries, count);
     free(builder.steps);
 }

@@ -8,6 +8,9 @@
 /* The engine cannot go on without memory, so this ends the process if there is none. Aligned to 64 bytes. */
 void *emu_allocate(size_t size);
 
+/* Moves the first `used` bytes of such memory, or of NULL, to a new place of `size` bytes. */
+void *emu_reallocate(void *memory, size_t used, size_t size);
+
 typedef struct emu_arena {
     void *block; /* each starts with a pointer to the one before */
     size_t used, size;
@@ -17,6 +20,15 @@ typedef struct emu_arena {
 void *emu_arena_take(emu_arena *arena, size_t size);
 const char *emu_arena_copy(emu_arena *arena, const char *text);
 void emu_arena_free(emu_arena *arena);
+
+/* An arena that the host can execute. */
+typedef struct emu_code_memory {
+    emu_arena arena;
+} emu_code_memory;
+
+/* Aligned to 64 bytes. Returns NULL if the system refuses such memory. */
+const uint8_t *emu_code_memory_copy(emu_code_memory *memory, const uint8_t *code, size_t size);
+void emu_code_memory_free(emu_code_memory *memory);
 
 typedef struct emu_map {
     struct emu_map_entry {

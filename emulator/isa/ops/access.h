@@ -39,7 +39,7 @@ INLINE window window_around(const emu_span *span, u64 offset, u32 low, u32 high,
 /* The workgroup must have local memory. */
 INLINE window local_window(const emu_wave *wave, u64 base, unsigned size)
 {
-    return (window){wave->group->local, -(u32)base, wave->group->local_size - size, 0, true};
+    return (window){wave->group->local.host, -(u32)base, (u32)wave->group->local.size - size, 0, true};
 }
 
 /* A vector address of 32 bits has the row of zeros as its high half. */

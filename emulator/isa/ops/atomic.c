@@ -109,7 +109,7 @@ INLINE u64 update_lanes(const request *access, window area, u64 lanes, bool wide
 
 u64 move_atomically(const emu_wave *wave, const request *access, window area, u64 lanes)
 {
-    bool shared = area.host != wave->group->local;
+    bool shared = area.host != wave->group->local.host;
     if (access->size == 8)
         return update_lanes(access, area, lanes, true, shared);
     return shared ? update_lanes(access, area, lanes, false, true)

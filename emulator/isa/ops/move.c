@@ -117,7 +117,7 @@ INLINE const emu_step *move_global_directly(emu_wave *wave, const emu_step *step
 INLINE const emu_step *move_local_directly(emu_wave *wave, const emu_step *step, size_t size, bool store)
 {
     u64 lanes = wave->active;
-    if (LIKELY(wave->group->local_size))
+    if (LIKELY(wave->group->local.size))
         lanes = move(registers_of(wave, step, store), local_window(wave, step->immediate, size),
                      source_of(wave, step, 0), wave->zeros, lanes, size, store);
     return LIKELY(!lanes) ? go_on(wave, step) : finish_local(wave, step, lanes);

@@ -156,11 +156,11 @@ bool access_local(emu_wave *wave, request *access)
         return false;
     const emu_workgroup *group = wave->group;
     u64 left = access->lanes;
-    if (LIKELY(group->local_size))
+    if (LIKELY(group->local.size))
         left = mover_for(access)(wave, access, local_window(wave, access->base, access->size), left);
     EACH_LANE_IN(lane, left) {
         u32 address = access->low[lane] + (u32)access->base;
-        if (access->step->transfer.kind == EMU_ACCESS_ATOMIC && address < group->local_size)
+        if (access->step->transfer.kind == EMU_ACCESS_ATOMIC && address < group->local.size)
             return move_bytewise(wave, access, lane, EMU_LOCAL_APERTURE + address, 0);
         clear_results(access, UINT64_C(1) << lane);
     }

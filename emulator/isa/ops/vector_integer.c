@@ -71,7 +71,6 @@ BINARY(v_lshlrev_b32, u32, b << (a & 31))
 BINARY(v_lshrrev_b32, u32, b >> (a & 31))
 BINARY(v_ashrrev_i32, i32, b >> (a & 31))
 VECTOR_OP(v_lshlrev_b64, 0, pair, u32, pair, none, none, shift_left(b, a))
-VECTOR_OP(helper_shift_left_near, 0, pair, u32, pair, none, none, shift_left_near(b, a))
 VECTOR_OP(v_lshrrev_b64, 0, pair, u32, pair, none, none, shift_right(b, a, 0))
 VECTOR_OP(v_ashrrev_i64, 0, pair, u32, signed_pair, none, none, shift_right(b, a, (i32)b.high >> 31))
 TERNARY(v_lshl_or_b32, u32, a << (b & 31) | c)
@@ -166,12 +165,6 @@ VECTOR_OP(v_mad_i32_i16_clamp, 0, i32, i16, i16, i32, none, saturate_i32((i64)a 
 VECTOR_OP(v_mad_u64_u32, EMU_WRITES_MASK, pair, u32, u32, pair, none, MAD_64(u64, CARRY_OF(p.high, c.high, sum.high)))
 VECTOR_OP(v_mad_i64_i32, EMU_WRITES_MASK, pair, i32, i32, signed_pair, none,
           MAD_64(i64, p.high ^ c.high ^ CARRY_OF(p.high, c.high, sum.high)))
-
-/* What decode/simplify.c uses where it can. c and d are the sum of the low halves and one of them. */
-VECTOR_OP(helper_add_high, 0, u32, u32, u32, u32, u32, a + b + (c < d))
-VECTOR_OP(helper_add_high_with_carry, EMU_WRITES_MASK, u32, u32, u32, u32, u32, c = c < d, ADD_WITH_CARRY)
-VECTOR_OP(helper_mad_wide, 0, pair, u32, u32, pair, none, add_pairs(PRODUCT(u64), c))
-TERNARY(helper_mad_low, u32, a * b + c)
 
 /* Extremes */
 #define EXTREMES(T) \

@@ -2,9 +2,9 @@
 #include "emulator/isa/decode/program.h"
 #include "emulator/isa/opcode.h"
 #include "emulator/isa/run/launch.h"
+#include "emulator/process.h"
 #include "emulator/settings.h"
 
-#include <signal.h>
 #include <stdio.h>
 
 /* An invitation to help with a dispatch. */
@@ -15,13 +15,25 @@ typedef struct job {
     struct job *next;
 } job;
 
-static struct {
+typedef struct thread_pool {
     pthread_mutex_t lock;
     pthread_cond_t posted, left;
     job *jobs;
     unsigned threads;
-} pool = {
-    .lock = PTHREAD_MUTEX_INITIALIZER, .posted = PTHREAD_COND_INITIALIZER, .left = PTHREAD_COND_INITIALIZER};
+} thread_pool;
+
+#define EMPTY_POOL \
+    { \
+        .lock = PTHREAD_MUTEX_INITIALIZER, .posted = PTHREAD_COND_INITIALIZER, \
+        .left = PTHREAD_COND_INITIALIZER \
+    }
+
+static thread_pool pool = EMPTY_POOL;
+
+EMU_AFTER_FORK(forget_pool)
+{
+    pool = (thread_pool)EMPTY_POOL;
+}
 
 static job *open_job(void)
 {
@@ -51,18 +63,12 @@ static void *help(void *unused)
     return unused;
 }
 
-/* The program's signals are for its own threads. If none can be made, the caller works alone. */
+/* If no thread can be made, the caller works alone. */
 static void grow_pool(unsigned threads)
 {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    for (pthread_t thread; pool.threads < threads && pthread_create(&thread, NULL, help, NULL) == 0;
-         pool.threads++) {
-        pthread_setname_np(thread, "emu-compute");
+    for (pthread_t thread; pool.threads < threads && emu_thread_start(&thread, "emu-compute", help, NULL);
+         pool.threads++)
         pthread_detach(thread);
-    }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 static void work_together(emu_launch *launch)

@@ -32,7 +32,7 @@ void emu_wave_work_item(const emu_wave *wave, unsigned lane, uint32_t global_id[
 
 const uint8_t *emu_wave_local_memory(const emu_wave *wave)
 {
-    return wave->group->local;
+    return wave->group->local.host;
 }
 
 emu_instruction *emu_wave_instruction_at(emu_wave *wave, uint64_t pc)

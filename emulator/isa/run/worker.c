@@ -38,7 +38,7 @@ static emu_worker *take_worker(emu_launch *launch)
         worker = memset(emu_allocate(sizeof *worker), 0, sizeof *worker);
     worker->launch = launch;
     worker->ids.size[0] = 0;
-    memset(&worker->cache, 0, sizeof worker->cache);
+    memset(&worker->cache, 0, offsetof(emu_thread_cache, frame));
     return worker;
 }
 

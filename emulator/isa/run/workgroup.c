@@ -36,17 +36,17 @@ emu_workgroup *emu_workgroup_begin(emu_worker *worker, uint64_t index, uint32_t 
         worker->free_groups = group->next;
     } else {
         group = emu_allocate(sizeof *group);
-        *group = (emu_workgroup){.local = emu_allocate(MAX_LOCAL_BYTES)};
+        *group = (emu_workgroup){.local.host = emu_allocate(MAX_LOCAL_BYTES)};
     }
     group->launch = worker->launch;
     group->scratch_slot = scratch_slot;
     place(group, index);
 
     uint32_t wanted = worker->launch->view.dispatch->local_bytes;
-    group->local_size =
+    group->local.size =
         wanted < MAX_LOCAL_BYTES ? (wanted + LOCAL_GRANULE - 1) & -LOCAL_GRANULE : MAX_LOCAL_BYTES;
-    if (group->local_size)
-        memset(group->local, LOCAL_GARBAGE, group->local_size);
+    if (group->local.size)
+        memset(group->local.host, LOCAL_GARBAGE, group->local.size);
     group->view.skip = false;
     if (worker->launch->audience.count)
         emu_observe_begin_workgroup(group);

@@ -149,3 +149,17 @@ emu_stop run_code(kernel shape, const char *code_text)
     load_code(&shape, &code_text, 1);
     return run_piece(&shape, 0);
 }
+
+uint32_t awkward_bits(GRand *random)
+{
+    static const uint32_t values[] = {
+        0,          1,          31,         32,         0x7fffffff, 0xffffffff, 0x007fffff, 0x00800000,
+        0x3f000000, 0x3f800000, 0x40200000, 0x4f000000, 0x4f800000, 0x7f7fffff, 0x7f800000, 0x7f800001,
+        0x7fc00000, 0x3fe00000, 0x41e00000, 0x00100000, 0x7fefffff, 0x7ff00000, 0x7ff80000, 0x03ff0001,
+        0x7c007bff, 0x7e00fc00, 0x3c008000, 0x477ff000, 0x33000000,
+    };
+    uint32_t bits = g_rand_int(random);
+    if (g_rand_boolean(random))
+        return bits;
+    return values[bits % G_N_ELEMENTS(values)] ^ (bits & 0x80000000);
+}

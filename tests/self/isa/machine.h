@@ -36,6 +36,9 @@ void load_code(kernel *shape, const char *const *pieces, size_t count);
 emu_stop run_piece(const kernel *shape, size_t index);
 emu_stop run_code(kernel shape, const char *code_text);
 
+/* Awkward values of every width, with random bits among them. */
+uint32_t awkward_bits(GRand *random);
+
 #define assert_ends(stop) \
     do { \
         emu_stop stop_ = (stop); \

@@ -1,7 +1,10 @@
-/* Every operation gives the same bits with each kind of host vector that this host has. */
-#include "tests/self/support/support.h"
+/* Every operation gives the same bits with each kind of host vector that this host has, and when translated.
+ */
+#include "tests/self/isa/machine.h"
 
 #include "emulator/isa/decode/builder.h"
+#include "emulator/isa/translate/recipe.h"
+#include "emulator/isa/translate/translate.h"
 
 #include <fenv.h>
 #include <stdio.h>
@@ -11,21 +14,6 @@
 #define REGISTERS 13
 #define ADDRESSES 12
 #define LOCAL_BYTES 1024
-
-/* Awkward values of every width, with random bits among them. */
-static uint32_t awkward_bits(GRand *random)
-{
-    static const uint32_t values[] = {
-        0,          1,          31,         32,         0x7fffffff, 0xffffffff, 0x007fffff, 0x00800000,
-        0x3f000000, 0x3f800000, 0x40200000, 0x4f000000, 0x4f800000, 0x7f7fffff, 0x7f800000, 0x7f800001,
-        0x7fc00000, 0x3fe00000, 0x41e00000, 0x00100000, 0x7fefffff, 0x7ff00000, 0x7ff80000, 0x03ff0001,
-        0x7c007bff, 0x7e00fc00, 0x3c008000, 0x477ff000, 0x33000000,
-    };
-    uint32_t bits = g_rand_int(random);
-    if (g_rand_boolean(random))
-        return bits;
-    return values[bits % G_N_ELEMENTS(values)] ^ (bits & 0x80000000);
-}
 
 /* All that a step here can read or write. */
 typedef struct state {
@@ -67,16 +55,40 @@ static unsigned size_moved(const emu_opcode *opcode)
     return emu_starts_with(opcode->name, "local_") ? strtoul(strrchr(opcode->name, '_') + 1, NULL, 10) : 0;
 }
 
-static void run_once(const emu_opcode *opcode, state *values, unsigned round)
+/* A register of the operation's own kind in half of the rounds, otherwise any of a scalar and a constant too.
+ */
+static emu_operand source_for(const emu_opcode *opcode, const state *values, unsigned index, unsigned round)
+{
+    unsigned kind = round / 5 % 2 ? (round * 2654435761u >> (8 + 4 * index)) % 3 : 0;
+    if (kind == 2)
+        return (emu_operand){.offset = (intptr_t)values->scalars[2 * index], .plane = EMU_CHUNK_BYTES};
+    bool scalar = kind == 1 || opcode->form == EMU_FORM_SCALAR || opcode->sources[index] == EMU_TYPE_bit;
+    return emu_register((scalar ? 0 : EMU_REG_V0) + 2 * index);
+}
+
+static void translate(emu_step *steps, unsigned lanes)
+{
+    static emu_code_memory memory;
+    emu_handler meaning = steps->run;
+    emu_block_entry entry = {.instruction = &(emu_instruction){.operation = {"", ""}}, .step_count = 1};
+    emu_translate_block(&(emu_block){&entry, 1, steps, lanes}, &memory);
+    if (steps->run == meaning)
+        ck_abort_msg("an operation with a recipe was not translated");
+}
+
+static void run_once(const emu_opcode *opcode, state *values, unsigned round, bool translated)
 {
     static const int modes[] = {FE_TONEAREST, FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
     static emu_wave wave;
-    emu_workgroup group = {.local = values->local, .local_size = LOCAL_BYTES};
+    static emu_thread_cache cache;
+    emu_workgroup group = {.local = {.host = values->local, .size = LOCAL_BYTES}};
     wave.group = &group;
+    wave.cache = &cache;
     wave.lanes = round / 18 % 2 ? 32 : 64;
     wave.scc = values->scc;
     memcpy(wave.scalars, values->scalars, sizeof values->scalars);
     memcpy(wave.vectors, values->vectors, sizeof values->vectors);
+    emu_set_scalar_pair(&wave, EMU_REG_EXEC, values->active);
     emu_set_active(&wave, values->active);
 
     unsigned first = opcode->form == EMU_FORM_SCALAR ? 0 : EMU_REG_V0;
@@ -87,7 +99,7 @@ static void run_once(const emu_opcode *opcode, state *values, unsigned round)
         {.run = stop_here},
     };
     for (unsigned i = 0; i < EMU_MAX_SOURCES; i++)
-        steps[0].sources[i] = emu_register((opcode->sources[i] == EMU_TYPE_bit ? 0 : first) + 2 * i);
+        steps[0].sources[i] = source_for(opcode, values, i, round);
     if (size_moved(opcode)) {
         steps[0].sources[0] = emu_register(EMU_REG_V0 + ADDRESSES);
         steps[0].transfer =
@@ -95,22 +107,27 @@ static void run_once(const emu_opcode *opcode, state *values, unsigned round)
                            .size = size_moved(opcode)};
     }
 
+    if (translated)
+        translate(steps, wave.lanes);
+
     bool rounds = emu_type_is_float(opcode->result) && !(opcode->flags & EMU_IGNORES_ROUNDING);
     fesetround(rounds ? modes[round % G_N_ELEMENTS(modes)] : FE_TONEAREST);
-    opcode->run(&wave, steps);
+    steps->run(&wave, steps);
     fesetround(FE_TONEAREST);
     values->scc = wave.scc;
+    values->active = wave.active;
     memcpy(values->scalars, wave.scalars, sizeof values->scalars);
     memcpy(values->vectors, wave.vectors, sizeof values->vectors);
 }
 
-static bool agree(const emu_opcode *portable, const emu_opcode *other, const state starts[ROUNDS])
+static bool agree(const emu_opcode *portable, const emu_opcode *other, const state starts[ROUNDS],
+                  bool translated)
 {
     for (unsigned round = 0; round < ROUNDS; round++) {
         state a = starts[round], b = starts[round];
-        run_once(portable, &a, round);
-        run_once(other, &b, round);
-        if (a.scc != b.scc || memcmp(a.scalars, b.scalars, sizeof a.scalars) != 0 ||
+        run_once(portable, &a, round, false);
+        run_once(other, &b, round, translated);
+        if (a.scc != b.scc || a.active != b.active || memcmp(a.scalars, b.scalars, sizeof a.scalars) != 0 ||
             memcmp(a.vectors, b.vectors, sizeof a.vectors) != 0 ||
             memcmp(a.local, b.local, sizeof a.local) != 0)
             return false;
@@ -118,20 +135,25 @@ static bool agree(const emu_opcode *portable, const emu_opcode *other, const sta
     return true;
 }
 
-static unsigned compare_tables(const emu_opcode_table *portable, const emu_opcode_table *other,
-                               GString *faults)
+static const state *draw_starts(void)
 {
     static state starts[ROUNDS];
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (unsigned round = 0; round < ROUNDS; round++)
         draw(&starts[round], random, round);
+    return starts;
+}
 
+static unsigned compare_tables(const emu_opcode_table *portable, const emu_opcode_table *other,
+                               GString *faults)
+{
+    const state *starts = draw_starts();
     unsigned compared = 0;
     for (const emu_opcode *a = portable->start; a < portable->stop; a++)
         for (const emu_opcode *b = other->start; b < other->stop; b++)
             if (strcmp(a->name, b->name) == 0 && (a->form != EMU_FORM_INTERNAL || size_moved(a))) {
                 compared++;
-                if (!agree(a, b, starts))
+                if (!agree(a, b, starts, false))
                     g_string_append_printf(faults, " %s", a->name);
             }
     return compared;
@@ -149,4 +171,15 @@ TEST(all_kinds_of_host_vector_give_the_same_bits)
         ck_assert_uint_gt(compared, 500);
         ck_assert_msg(!faults->len, "%s differs in%.3000s", tables[i].simd, faults->str);
     }
+}
+
+TEST(every_recipe_gives_the_bits_of_its_meaning)
+{
+    const state *starts = draw_starts();
+    g_autoptr(GString) faults = g_string_new(NULL);
+    for (const emu_recipe *recipe = __start_emu_recipes; emu_can_translate() && recipe < __stop_emu_recipes;
+         recipe++)
+        if (!agree(emu_opcode_find(recipe->name), emu_opcode_find(recipe->name), starts, true))
+            g_string_append_printf(faults, " %s", recipe->name);
+    ck_assert_msg(!faults->len, "translated code differs in%.3000s", faults->str);
 }
