@@ -91,11 +91,24 @@ static void find_work_item(const check_dispatch *dispatch, const check_place *pl
     }
 }
 
+/* A load that was moved out of a loop has no line, but the use of its result has. */
+static bool find_own_line(const emu_instruction *instruction, emu_source_line *source)
+{
+    const check_site *site = instruction->notes[check_note_index];
+    emu_source_line use;
+    if (!emu_code_find_line(instruction->pc, source))
+        return false;
+    if (source->borrowed && site && site->first_use && emu_code_find_line(site->first_use, &use) &&
+        !use.borrowed)
+        *source = use;
+    return true;
+}
+
 /* The innermost line that the user wrote. Without any, the file is empty and the line 0. */
 static emu_source_line find_line(const check_place *place)
 {
     emu_source_line innermost = {0}, outer;
-    if (!emu_code_find_line(place->instruction->pc, &innermost))
+    if (!find_own_line(place->instruction, &innermost))
         innermost = (emu_source_line){0};
     else if (!emu_source_is_built_in(innermost.file))
         return innermost;

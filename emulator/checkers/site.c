@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MAX_DISTANCE_TO_USE 64
+
 unsigned check_note_index;
 
 bool check_uses_any(const emu_instruction *instruction, emu_role role, const check_registers *set)
@@ -105,12 +107,34 @@ static check_site *derive(const emu_instruction *instruction, const emu_dispatch
     return site;
 }
 
+static bool falls_through(const emu_instruction *instruction)
+{
+    const char *name = instruction->size ? instruction->operation[0] : "s_endpgm";
+    return instruction->unit == EMU_UNIT_BRANCH ? strstr(name, "cbranch") != NULL
+                                                : !strstr(name, "s_endpgm") && !strstr(name, "s_trap");
+}
+
+static uint64_t find_first_use(emu_wave *engine, const emu_instruction *load, unsigned result)
+{
+    check_registers loaded = {0};
+    check_registers_add(&loaded, result);
+    const emu_instruction *each = load;
+    for (unsigned distance = 0; distance < MAX_DISTANCE_TO_USE && falls_through(each); distance++) {
+        each = emu_wave_instruction_at(engine, each->pc + each->size);
+        if (check_uses_any(each, EMU_ROLE_READ, &loaded))
+            return each->pc;
+    }
+    return 0;
+}
+
 check_site *check_site_of(const check_wave *wave, emu_instruction *instruction)
 {
     void *present = instruction->notes[check_note_index];
     if (present)
         return present;
     check_site *site = derive(instruction, wave->dispatch->view);
+    if (site->event == CHECK_EVENT_MEMORY && site->counting.result_count)
+        site->first_use = find_first_use(wave->engine, instruction, site->counting.result);
     if (atomic_compare_exchange_strong(&instruction->notes[check_note_index], &present, site))
         return site;
     free(site);

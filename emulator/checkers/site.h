@@ -29,6 +29,8 @@ typedef struct check_site {
     uint8_t event;
     uint64_t first_vectors_written; /* of v0 to v63 */
 
+    uint64_t first_use; /* of a load's result, if that is near; else 0 */
+
     check_counting counting;
     _Atomic uint8_t intent; /* a check_intent, found when it is first needed */
     atomic_bool source_consulted;

@@ -51,7 +51,6 @@ typedef struct emu_memory_listener {
     void (*freed)(const emu_allocation *allocation);
     void (*undefined)(uint64_t address, uint64_t size);                   /* the request mark_undefined */
     void (*copied)(uint64_t destination, uint64_t source, uint64_t size); /* by a copy engine */
-    void (*filled)(uint64_t destination, uint64_t size);                  /* by a copy engine */
 } emu_memory_listener;
 
 /* There is one listener, set before the runtime starts. emu_memory_listener_get never returns NULL. */

@@ -20,6 +20,7 @@ typedef struct emu_source_line {
     char file[1024];
     unsigned line;
     unsigned column; /* from 1; 0 unless it is that of the very instruction */
+    bool borrowed;   /* the instruction has no line, and this is an earlier one's */
 } emu_source_line;
 
 bool emu_code_is_loaded(uint64_t address);

@@ -76,5 +76,6 @@ bool emu_source_find(Dwarf_Die *unit, uint64_t address, void *data)
     snprintf(source->file, sizeof source->file, "%s", found.file);
     source->line = found.line;
     source->column = back ? 0 : found.column;
+    source->borrowed = back;
     return true;
 }

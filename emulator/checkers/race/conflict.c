@@ -1,5 +1,6 @@
 #include "emulator/checkers/race/conflict.h"
 
+#include "emulator/checkers/source/spelling.h"
 #include "emulator/checkers/state.h"
 #include "emulator/driver/vm.h"
 
@@ -23,12 +24,17 @@ static bool is_atomic_load(check_intent intent)
     return intent == CHECK_INTENT_GLIMPSE || intent == CHECK_INTENT_SPIN;
 }
 
+static bool marks_atomic_stores(const check_wave *wave)
+{
+    const emu_chip *chip = wave->dispatch->view->dispatch->chip;
+    return chip->family >= EMU_GFX12 || check_needs_write_back(chip);
+}
+
 /* A store to a word that others exchange is how a lock is released, unless the GPU would have marked that. */
 static bool is_plainly_not_atomic(const check_wave *wave, const side *store, const side *other)
 {
-    const emu_chip *chip = wave->dispatch->view->dispatch->chip;
-    return (chip->family >= EMU_GFX12 || check_needs_write_back(chip)) &&
-           store->place.group != other->place.group && !store->place.instruction->coherent;
+    return marks_atomic_stores(wave) && store->place.group != other->place.group &&
+           !store->place.instruction->coherent;
 }
 
 /* Whether accesses of these kinds to the same bytes need to be ordered. */
@@ -63,6 +69,16 @@ static const char *explanation(check_order order)
                                       : "";
 }
 
+static const char *doubt(const check_wave *wave, emu_space space, const side sides[2])
+{
+    bool unmarked = space == EMU_SPACE_LOCAL || !marks_atomic_stores(wave);
+    bool both_write = sides[0].intent == CHECK_INTENT_WRITE && sides[1].intent == CHECK_INTENT_WRITE;
+    return unmarked && both_write && !check_has_source(sides[1].place.instruction->pc)
+               ? "\n  atomic stores look the same here; to tell, build with -g and keep the source in its "
+                 "place"
+               : "";
+}
+
 static void report(check_wave *wave, check_kind kind, const check_access *access, uint64_t address,
                    side sides[2], check_order order)
 {
@@ -83,11 +99,12 @@ static void report(check_wave *wave, check_kind kind, const check_access *access
                              .symmetric = true,
                              .buffer = location.buffer,
                              .offset = location.offset};
-    check_report(dispatch, tally, &finding, "%s-%s race between %s at %s%s\n  %s at %s\n  %s at %s",
+    check_report(dispatch, tally, &finding, "%s-%s race between %s at %s%s\n  %s at %s\n  %s at %s%s",
                  intent_name(check_min(sides[0].intent, sides[1].intent)),
                  intent_name(check_max(sides[0].intent, sides[1].intent)), parties, location.text.text,
                  explanation(order), intent_name(sides[0].intent), check_place_text(dispatch, first).text,
-                 intent_name(sides[1].intent), check_place_text(dispatch, second).text);
+                 intent_name(sides[1].intent), check_place_text(dispatch, second).text,
+                 doubt(wave, access->space, sides));
 }
 
 static side earlier_side(const check_wave *wave, const check_entry *entry, unsigned byte)

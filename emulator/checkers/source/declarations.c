@@ -5,6 +5,7 @@
 #include <dwarf.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define MAX_NESTING 64
 /* LLVM's numbers for the GPU's memories. */
@@ -18,12 +19,10 @@
     for (Dwarf_Die child, *more_ = dwarf_child(parent, &(child)) ? NULL : &(child); more_; \
          more_ = dwarf_siblingof(more_, more_) ? NULL : more_)
 
-typedef struct kernel_reader {
-    check_declarations *declarations;
-    uint64_t entry;
-    bool has_variables;
+typedef struct kernel_variables {
+    bool any; /* also in registers; so there is more than a line table */
     check_variables local, private;
-} kernel_reader;
+} kernel_variables;
 
 static uint64_t number_of(Dwarf_Die *die, unsigned name)
 {
@@ -44,6 +43,16 @@ static uint64_t size_of(Dwarf_Die *type)
 {
     Dwarf_Word size;
     return dwarf_aggregate_size(type, &size) == 0 && size <= UINT32_MAX ? size : 0;
+}
+
+static bool is_variable(Dwarf_Die *die)
+{
+    return dwarf_tag(die) == DW_TAG_variable || dwarf_tag(die) == DW_TAG_formal_parameter;
+}
+
+static bool is_scope(Dwarf_Die *die)
+{
+    return dwarf_tag(die) == DW_TAG_lexical_block || dwarf_tag(die) == DW_TAG_inlined_subroutine;
 }
 
 static bool is_record(Dwarf_Die *type)
@@ -69,8 +78,8 @@ static uint64_t alignment_of(Dwarf_Die *die, unsigned depth)
     if (!is_record(&type))
         return check_max(alignment, size_of(&type));
     EACH_CHILD(member, &type)
-    if (dwarf_hasattr(&member, DW_AT_data_member_location))
-        alignment = check_max(alignment, alignment_of(&member, depth + 1));
+        if (dwarf_hasattr(&member, DW_AT_data_member_location))
+            alignment = check_max(alignment, alignment_of(&member, depth + 1));
     return check_max(alignment, number_of(&type, DW_AT_alignment));
 }
 
@@ -81,8 +90,8 @@ static bool may_have_padding(Dwarf_Die *die, unsigned depth)
         (dwarf_hasattr(die, DW_AT_GNU_vector) && dwarf_hasattr(die, DW_AT_byte_size)))
         return true;
     EACH_CHILD(child, die)
-    if (may_have_padding(&child, depth + 1))
-        return true;
+        if (may_have_padding(&child, depth + 1))
+            return true;
     return false;
 }
 
@@ -127,8 +136,7 @@ static void add_arrays(check_declarations *declarations, check_variables *variab
 static void add_arguments(check_declarations *declarations, Dwarf_Die *kernel)
 {
     uint64_t offset = 0;
-    EACH_CHILD(parameter, kernel)
-    {
+    EACH_CHILD(parameter, kernel) {
         Dwarf_Die type;
         if (dwarf_tag(&parameter) != DW_TAG_formal_parameter)
             continue;
@@ -146,21 +154,23 @@ static void add_arguments(check_declarations *declarations, Dwarf_Die *kernel)
     }
 }
 
-/* A variable that lies in memory as a whole is at "address, class of memory, swap, dereference". */
-static void note_variable(kernel_reader *reader, Dwarf_Die *die)
+/* A variable that lies in memory as a whole is at "address", and then maybe "class, swap, dereference". */
+static void note_variable(kernel_variables *found, Dwarf_Die *die)
 {
     Dwarf_Attribute attribute;
     Dwarf_Op *steps;
     size_t count;
     Dwarf_Die type;
-    reader->has_variables = true;
-    if (dwarf_getlocation(dwarf_attr(die, DW_AT_location, &attribute), &steps, &count) != 0 || count < 4 ||
-        steps[2].atom != DW_OP_swap)
+    found->any = true;
+    if (dwarf_getlocation(dwarf_attr(die, DW_AT_location, &attribute), &steps, &count) != 0 || !count)
         return;
-    bool is_private = steps[0].atom == DW_OP_fbreg && steps[1].atom == DW_OP_lit0 + PRIVATE_CLASS;
-    if (!is_private && steps[1].atom != DW_OP_lit0 + LOCAL_CLASS)
+    int class = count == 1                                  ? PRIVATE_CLASS
+                : count >= 4 && steps[2].atom == DW_OP_swap ? steps[1].atom - DW_OP_lit0
+                                                            : 0;
+    bool is_private = class == PRIVATE_CLASS && steps[0].atom == DW_OP_fbreg;
+    if (!is_private && class != LOCAL_CLASS)
         return;
-    check_variables *variables = is_private ? &reader->private : &reader->local;
+    check_variables *variables = is_private ? &found->private : &found->local;
     const char *name = dwarf_diename(die);
     if (count > 4 || !name || !find_type(die, &type) || !size_of(&type) ||
         variables->count == CHECK_MAX_VARIABLES)
@@ -174,44 +184,50 @@ static void note_variable(kernel_reader *reader, Dwarf_Die *die)
                                                                 dwarf_dieoffset(die)};
 }
 
-static void note_variables(kernel_reader *reader, Dwarf_Die *scope, unsigned depth)
+static void note_variables(kernel_variables *found, Dwarf_Die *scope, unsigned depth)
 {
     EACH_CHILD(child, scope)
-    {
-        int tag = dwarf_tag(&child);
-        if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter)
-            note_variable(reader, &child);
-        else if ((tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine) && depth < MAX_NESTING)
-            note_variables(reader, &child, depth + 1);
-    }
+        if (is_variable(&child))
+            note_variable(found, &child);
+        else if (is_scope(&child) && depth < MAX_NESTING)
+            note_variables(found, &child, depth + 1);
 }
 
-static int read_if_kernel(Dwarf_Die *function, void *data)
+typedef struct function_search {
+    uint64_t address;
+    Dwarf_Die *found;
+} function_search;
+
+static int try_function(Dwarf_Die *function, void *data)
 {
-    kernel_reader *reader = data;
-    if (dwarf_haspc(function, reader->entry) <= 0)
-        return DWARF_CB_OK;
-    note_variables(reader, function, 0);
-    add_arguments(reader->declarations, function);
-    return DWARF_CB_ABORT;
+    function_search *search = data;
+    *search->found = *function;
+    return dwarf_haspc(function, search->address) > 0 ? DWARF_CB_ABORT : DWARF_CB_OK;
+}
+
+static bool find_function(Dwarf_Die *unit, uint64_t address, Dwarf_Die *function)
+{
+    return dwarf_getfuncs(unit, try_function, &(function_search){address, function}, 0) > 0;
 }
 
 static bool read_unit(Dwarf_Die *unit, uint64_t entry, void *data)
 {
     check_declarations *declarations = data;
-    kernel_reader *reader = check_allocate_zeroed(sizeof *reader);
+    Dwarf_Die kernel;
     Dwarf_Attribute producer;
-    reader->declarations = declarations;
-    reader->entry = entry;
-    dwarf_getfuncs(unit, read_if_kernel, reader, 0);
+    if (!find_function(unit, entry, &kernel))
+        return false;
+    kernel_variables *variables = check_allocate_zeroed(sizeof *variables);
+    note_variables(variables, &kernel, 0);
+    add_arguments(declarations, &kernel);
     /* In C++, variables of one size are in the order of their mangled names, which are not given. */
-    if (check_place_local_variables(&reader->local,
+    if (check_place_local_variables(&variables->local,
                                     dwarf_formstring(dwarf_attr(unit, DW_AT_producer, &producer)),
                                     declarations->static_local_bytes))
-        add_arrays(declarations, &reader->local, EMU_SPACE_LOCAL, dwarf_srclang(unit) == DW_LANG_OpenCL);
-    add_arrays(declarations, &reader->private, EMU_SPACE_PRIVATE, true);
-    declarations->lacks_padding = reader->has_variables && !may_have_padding(unit, 0);
-    free(reader);
+        add_arrays(declarations, &variables->local, EMU_SPACE_LOCAL, dwarf_srclang(unit) == DW_LANG_OpenCL);
+    add_arrays(declarations, &variables->private, EMU_SPACE_PRIVATE, true);
+    declarations->lacks_padding = variables->any && !may_have_padding(unit, 0);
+    free(variables);
     return true;
 }
 
@@ -225,15 +241,30 @@ typedef struct name_query {
     uint64_t declaration;
 } name_query;
 
-static bool resolve_name(Dwarf_Die *unit, uint64_t address, void *data)
+/* dwarf_getscopes would not look inside namespaces. */
+static void search_scope(Dwarf_Die *scope, uint64_t address, name_query *query, unsigned depth)
 {
-    name_query *query = data;
-    Dwarf_Die *scopes = NULL, variable;
-    int count = dwarf_getscopes(unit, address, &scopes);
-    bool found = count > 0 && dwarf_getscopevar(scopes, count, query->name, 0, NULL, 0, 0, &variable) >= 0;
-    query->declaration = found ? dwarf_dieoffset(&variable) : 0;
-    free(scopes);
-    return found;
+    Dwarf_Die inner = {0};
+    if (dwarf_tag(scope) == DW_TAG_inlined_subroutine || depth == MAX_NESTING)
+        query->declaration = 0;
+    EACH_CHILD(child, scope) {
+        const char *name = dwarf_diename(&child);
+        if (is_variable(&child) && name && strcmp(name, query->name) == 0)
+            query->declaration = dwarf_dieoffset(&child);
+        else if (is_scope(&child) && dwarf_haspc(&child, address) > 0)
+            inner = child;
+    }
+    if (inner.addr && depth < MAX_NESTING)
+        search_scope(&inner, address, query, depth + 1);
+}
+
+static bool resolve_name(Dwarf_Die *unit, uint64_t address, void *query)
+{
+    Dwarf_Die function;
+    if (!find_function(unit, address, &function))
+        return false;
+    search_scope(&function, address, query, 0);
+    return true;
 }
 
 uint64_t check_declaration_in_scope(uint64_t pc, const char *name)

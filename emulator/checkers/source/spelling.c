@@ -19,6 +19,7 @@ typedef struct excerpt {
     char *memory;
     const char *text; /* the whole file; it and the rest are "" if they are unknown */
     const char *line, *column;
+    bool borrowed;
 } excerpt;
 
 static void free_excerpt(excerpt *source)
@@ -42,20 +43,31 @@ static char *read_source(const char *path)
     return memory;
 }
 
+static const char *next_line(const char *text)
+{
+    text += strcspn(text, "\n");
+    return *text ? text + 1 : text;
+}
+
 static excerpt read_excerpt(uint64_t pc)
 {
     emu_source_line place;
-    excerpt source = {emu_code_find_line(pc, &place) ? read_source(place.file) : NULL, "", "", ""};
+    excerpt source = {emu_code_find_line(pc, &place) ? read_source(place.file) : NULL, "", "", "", false};
     if (!source.memory)
         return source;
     source.line = source.text = source.memory + MARGIN;
-    for (unsigned number = 1; number < place.line && *source.line; number++) {
-        source.line += strcspn(source.line, "\n");
-        source.line += *source.line != '\0';
-    }
+    for (unsigned number = 1; number < place.line && *source.line; number++)
+        source.line = next_line(source.line);
+    source.borrowed = place.borrowed;
     if (place.column && place.column <= strcspn(source.line, "\n"))
         source.column = source.line + place.column - 1;
     return source;
+}
+
+bool check_has_source(uint64_t pc)
+{
+    EXCERPT(source, pc);
+    return source.memory;
 }
 
 static bool is_one_of(char character, const char *set)
@@ -149,6 +161,10 @@ static bool is_atomic_macro(const excerpt *source, bool store)
 bool check_is_spelt_atomic(uint64_t pc, bool store)
 {
     EXCERPT(source, pc);
+    /* Code that the compiler has merged from two paths has no line, and could be from any. */
+    for (const char *line = source.text; source.borrowed && *line; line = next_line(line))
+        if (spells_atomic(line, store))
+            return true;
     return !is_plain(source.column) && (spells_atomic(source.line, store) || is_atomic_macro(&source, store));
 }
 

@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+bool check_has_source(uint64_t pc);
+
 /* Whether the access is an atomic store, or load. */
 bool check_is_spelt_atomic(uint64_t pc, bool store);
 

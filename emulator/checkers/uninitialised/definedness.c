@@ -110,11 +110,6 @@ static void on_undefined(uint64_t address, uint64_t size)
     transfer(address, size, NULL, 0, 0);
 }
 
-static void on_filled(uint64_t destination, uint64_t size)
-{
-    transfer(destination, size, NULL, 0, UINT64_MAX);
-}
-
 static void on_copied(uint64_t destination, uint64_t source, uint64_t size)
 {
     check_definedness *from = check_definedness_hold(source);
@@ -124,6 +119,6 @@ static void on_copied(uint64_t destination, uint64_t source, uint64_t size)
 
 __attribute__((constructor)) static void listen_to_memory(void)
 {
-    static const emu_memory_listener listener = {on_allocated, on_freed, on_undefined, on_copied, on_filled};
+    static const emu_memory_listener listener = {on_allocated, on_freed, on_undefined, on_copied};
     emu_memory_listener_set(&listener);
 }

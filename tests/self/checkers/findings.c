@@ -41,6 +41,56 @@ TEST(bounds_are_exact_to_the_byte)
                     "starts 4 bytes before the start of `in`");
 }
 
+TEST(a_local_or_private_array_is_named)
+{
+    json_t *finding = only_finding("arrays", "write_into_the_next_local_array", "");
+    assert_contains(member_text(finding, "message"), "ends 4 bytes past the end of `a`, which has 512 bytes");
+    ck_assert_int_eq(work_item_of(finding, "work_item") % 128, 127);
+    ck_assert_int_eq(member_number(finding, "count"), 4);
+
+    finding = only_finding("arrays", "private_read_before_the_start", "");
+    ck_assert_str_eq(member_text(finding, "buffer"), "own");
+    ck_assert_int_eq(member_number(finding, "offset"), -4);
+}
+
+static const char local_arguments[] =
+    "/*!\n[config]\n[test]\nkernel_name: pass_on\nglobal_size: 64\nlocal_size: 64\n"
+    "arg_in: 0 buffer int[64] repeat 0\narg_in: 1 char 3\n"
+    "arg_in: 2 buffer int[%d] NULL\narg_in: 3 buffer int[64] NULL\n!*/\n"
+    "kernel void pass_on(global int *out, char rounds, local int *first, local int *second)\n{\n"
+    "    int id = get_local_id(0);\n"
+    "    for (int i = 0; i < rounds; i++) {\n"
+    "        first[id] = i;\n"
+    "        barrier(CLK_LOCAL_MEM_FENCE);\n"
+    "        second[id] = first[id / 2];\n"
+    "        %s\n"
+    "        barrier(CLK_LOCAL_MEM_FENCE);\n"
+    "    }\n"
+    "    out[id] = second[id / 2];\n}\n";
+
+static outcome run_with_local_arguments(int first_count, const char *statement)
+{
+    write_file("local.cl", text(local_arguments, first_count, statement));
+    return HSATEST("run", "local.cl", "--device", "emu", "--check");
+}
+
+TEST(local_arguments_have_their_own_bounds_unless_they_are_swapped)
+{
+    assert_status(run_with_local_arguments(64, ""), 0);
+    assert_status(run_with_local_arguments(64, "local int *old = first; first = second; second = old;"), 0);
+    outcome result = run_with_local_arguments(63, "");
+    assert_status(result, 1);
+    assert_contains(result.out, "local.cl:16: bounds: kernel pass_on: write of 4 bytes at offset 252 ends 4 "
+                                "bytes past the end of `first`, which has 252 bytes");
+}
+
+TEST(stores_that_could_be_atomic_say_how_to_tell)
+{
+    const char *advice = "build with -g";
+    assert_contains(member_text(only_finding("race", "workgroups_write_one_word", "-g0"), "message"), advice);
+    ck_assert(!strstr(member_text(only_finding("race", "workgroups_write_one_word", ""), "message"), advice));
+}
+
 TEST(a_race_shows_both_accesses)
 {
     json_t *finding = only_finding("race", "global_exchange_between_waves", "");

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 /* Oclgrind runs a workgroup's items one after another, so ordering.cl's waits for flags would never end. */
-static const char *const files[] = {"bounds", "uninitialised", "race", "barrier"};
+static const char *const files[] = {"bounds", "arrays", "uninitialised", "results", "race", "barrier"};
 
 static const struct {
     const char *complaint, *kind;
@@ -28,7 +28,8 @@ static const char *ask_oclgrind(const corpus *kernels, const twin *kernel)
                                   "<size=2048 int noinit>\n<size=2048 int fill=0>\n",
                                   kernels->path, kernel->name));
     /* Its check of uninitialised values crashes on some accesses that are out of bounds. */
-    const char *check = g_str_has_suffix(kernels->path, "bounds.cl") ? "--data-races" : "--uninitialized";
+    bool overruns = g_strcmp0(kernels->twins[0].kind, "bounds") == 0;
+    const char *check = overruns ? "--data-races" : "--uninitialized";
     outcome result = RUN("oclgrind-kernel", "--data-races", check, "--max-errors", "1", "--num-threads", "1",
                          "--build-options", "-DFAULTY=1 -I" KERNEL_SOURCES, "kernel.sim");
     assert_status(result, 0);

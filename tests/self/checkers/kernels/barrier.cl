@@ -49,3 +49,36 @@ KERNEL(skipped_by_whole_workgroups)
         LOCAL_BARRIER;
     out[ID] = 1;
 }
+
+KERNEL(first_waves_at_a_barrier_before_a_common_one)
+{
+    if (LOCAL_ID < in[FAULTY ? 64 : GROUP]) {
+        out[ID] = 1;
+        LOCAL_BARRIER; // finds barrier
+    }
+    flags[ID] = 2;
+    LOCAL_BARRIER;
+    out[ID] += 3;
+}
+
+KERNEL(last_waves_at_a_barrier_before_a_common_one)
+{
+    if (LOCAL_ID >= in[64 * FAULTY]) {
+        out[ID] = 1;
+        LOCAL_BARRIER; // finds barrier
+    }
+    flags[ID] = 2;
+    LOCAL_BARRIER;
+    out[ID] += 3;
+}
+
+KERNEL(extra_barrier_at_the_end_of_a_round)
+{
+    for (int i = 0; i < in[3]; i++) {
+        LOCAL_BARRIER;
+        out[ID] += i;
+        if (LOCAL_ID >= in[64 * FAULTY])
+            LOCAL_BARRIER; // finds barrier
+        flags[ID] += i;
+    }
+}

@@ -53,6 +53,16 @@ KERNEL(loop_that_goes_one_too_far)
     out[ID] = sum;
 }
 
+KERNEL(read_that_is_moved_out_of_a_loop)
+{
+    int sum = 0;
+    for (int i = 0; i < in[9]; i++) {
+        sum *= i + 1;
+        sum ^= in[ID + FAULTY]; // finds bounds
+    }
+    out[ID] = sum;
+}
+
 KERNEL(local_write_past_the_end)
 {
     local int tile[GROUP];

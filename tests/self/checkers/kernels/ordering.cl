@@ -176,3 +176,17 @@ KERNEL(atomic_loads_in_local_memory)
     if (atomic_load_explicit(&highest, memory_order_relaxed, WORKGROUP) < value)
         atomic_fetch_max_explicit(&highest, value, memory_order_relaxed, WORKGROUP);
 }
+
+KERNEL(last_workgroup_reads_volatile_sums)
+{
+    volatile global int *partial = fresh;
+    local int last;
+    if (!LOCAL_ID) {
+        partial[GROUP_ID] = ID;
+        mem_fence(CLK_GLOBAL_MEM_FENCE);
+        last = atomic_inc(flags) == GROUPS - 1;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    if (last && LOCAL_ID < GROUPS)
+        out[LOCAL_ID] = partial[LOCAL_ID];
+}

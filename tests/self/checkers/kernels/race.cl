@@ -167,3 +167,58 @@ KERNEL(append_to_a_list)
 {
     out[atomic_inc(flags)] = in[ID];
 }
+
+KERNEL(broadcast_that_is_read_before_it_is_written)
+{
+    local int v;
+    if (LOCAL_ID == 0)
+        v = in[GROUP_ID]; // finds race
+    IF_CLEAN(LOCAL_BARRIER);
+    out[ID] = v; // finds race
+}
+
+KERNEL(volatile_read_of_a_word_being_written)
+{
+    volatile global int *p = out;
+    if (ID == 0)
+        p[0] = 5; // finds race
+    if (ID == 200 && FAULTY)
+        flags[0] = p[0]; // finds race
+}
+
+KERNEL(plain_store_beside_an_exchange)
+{
+    if (LOCAL_ID == 0)
+        out[FAULTY ? 0 : GROUP_ID] = atomic_xchg(flags, ID) + ID; // finds race
+}
+
+#define PEEK(place) atomic_add(place, 0)
+#define POKE(place, value) atomic_xchg(place, value)
+
+KERNEL(atomics_behind_macros)
+{
+    volatile global int *best = flags;
+    if (PEEK(best) < ID)
+        atomic_max(best, ID);
+    POKE(out, ID);
+}
+
+#ifdef __gfx90a__
+#define FETCH(tile, source) \
+    __asm volatile("s_mov_b32 m0, %0\ns_nop 0\nglobal_load_dword %1, off lds\ns_waitcnt vmcnt(0)" \
+                   : \
+                   : "s"(__builtin_amdgcn_readfirstlane((uint)(size_t)&tile[LOCAL_ID])), "v"(source) \
+                   : "memory")
+#else
+#define FETCH(tile, source) tile[LOCAL_ID] = *(source)
+#endif
+
+KERNEL(load_straight_to_local_memory)
+{
+    local int tile[GROUP];
+    tile[LOCAL_ID] = 0;
+    LOCAL_BARRIER;
+    FETCH(tile, in + ID); // finds race
+    IF_CLEAN(LOCAL_BARRIER);
+    out[ID] = tile[GROUP - 1 - LOCAL_ID]; // finds race
+}

@@ -159,3 +159,9 @@ KERNEL(undefined_bytes_masked_off)
     int word = fresh[in[ID]];
     out[ID] = (word >> 8 & 0xff) + 1;
 }
+
+KERNEL(operand_of_an_atomic_with_a_result)
+{
+    int value = (FAULTY ? fresh : flags)[ID];
+    flags[ID] = atomic_add(&out[in[ID]], value); // finds uninitialised
+}
