@@ -177,6 +177,21 @@ void check_uninitialised_mark_excess(check_wave *wave, const check_access *part,
     taint_result(wave, load, &excess, &origin);
 }
 
+static check_parked_origin *parking_of(const check_wave *wave, uint64_t address)
+{
+    check_taint *taint = wave->uninitialised.taint;
+    return taint ? &taint->parked[address / 4 % CHECK_PARKED_ORIGINS] : NULL;
+}
+
+/* Memory holds copies only, so all that is kept is where they came from. */
+static void park_origin(check_wave *wave, const check_access *store, const check_undefined *undefined)
+{
+    uint64_t address = origin_of(wave, store, undefined).address;
+    check_parked_origin *parked = parking_of(wave, address);
+    *parked = (check_parked_origin){address, *undefined->origin};
+    parked->origin.computed = false;
+}
+
 static void examine_load(check_wave *wave, const check_access *access)
 {
     check_undefined undefined;
@@ -184,6 +199,10 @@ static void examine_load(check_wave *wave, const check_access *access)
     if (!undefined.lanes)
         return;
     check_origin origin = origin_of(wave, access, &undefined);
+    const check_parked_origin *parked =
+        access->space == EMU_SPACE_PRIVATE ? parking_of(wave, origin.address) : NULL;
+    if (parked && parked->origin.instruction && parked->address == origin.address)
+        origin = parked->origin;
     taint_result(wave, access->whole, &undefined, &origin);
 }
 
@@ -218,6 +237,8 @@ static void examine_store(check_wave *wave, const check_access *access, bool fol
     check_results_examine(wave, access, &undefined);
     if (follows_memory)
         write_state(wave, access, &undefined);
+    if (access->space == EMU_SPACE_PRIVATE && undefined.lanes && !undefined.origin->excess_of)
+        park_origin(wave, access, &undefined);
 }
 
 void check_uninitialised_access(check_wave *wave, const check_access *access)

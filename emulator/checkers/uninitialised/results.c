@@ -160,4 +160,5 @@ void check_results_examine(check_wave *wave, const check_access *store, check_un
     }
     /* What has been reported counts as written, so that one fault is one finding. */
     undefined->lanes = found.touched & ~results;
+    undefined->origin = found.origin;
 }

@@ -8,6 +8,7 @@
 typedef struct check_undefined {
     uint64_t lanes;
     uint64_t bytes[CHECK_MAX_LANES];
+    const check_origin *origin; /* of a store's */
 } check_undefined;
 
 /* Reports what is a result, and gives the bytes that the store leaves undefined. */

@@ -13,6 +13,8 @@ void check_uninitialised_begin_wave(check_wave *wave)
     state->tainted = (check_registers){0};
     state->first_vectors_written = check_low_bits(wave->dispatch->view->initial_vgprs);
     state->private_used = state->store_count = 0;
+    if (state->taint)
+        memset(state->taint->parked, 0, sizeof state->taint->parked);
 }
 
 void check_uninitialised_free_wave(check_wave *wave)

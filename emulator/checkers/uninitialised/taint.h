@@ -5,6 +5,7 @@
 #include "emulator/checkers/state.h"
 
 #define CHECK_MAX_SUSPECTS 8
+#define CHECK_PARKED_ORIGINS 64
 
 /* The load that brought them in, as its first affected lane saw it. */
 typedef struct check_origin {
@@ -25,12 +26,20 @@ typedef struct check_suspect {
     unsigned lanes;
 } check_suspect;
 
-/* All of it is valid only for registers in the wave's set `tainted`. A scalar register is lane 0. */
+/* Undefined bytes that were stored to private memory, as spills and variables without optimisation are. */
+typedef struct check_parked_origin {
+    uint64_t address;
+    check_origin origin;
+} check_parked_origin;
+
+/* What it says of a register is valid only for those in the wave's set `tainted`. A scalar register is lane
+ * 0. */
 typedef struct check_taint {
     uint64_t lanes[EMU_REG_END];
     check_origin origins[EMU_REG_END];
     check_suspect suspects[CHECK_MAX_SUSPECTS];
     unsigned suspect_count;
+    check_parked_origin parked[CHECK_PARKED_ORIGINS];
     uint32_t bits[EMU_REG_END][CHECK_MAX_LANES];
 } check_taint;
 

@@ -101,9 +101,9 @@ TEST(a_race_shows_both_accesses)
     ck_assert_int_eq(member_number(finding, "offset"), 4 * work_item_of(finding, "other_work_item"));
 }
 
-TEST(an_uninitialised_value_shows_where_it_was_loaded)
+TEST_LOOP(an_uninitialised_value_shows_where_it_was_loaded, 2)
 {
-    json_t *finding = only_finding("uninitialised", "device_memory_as_an_index", "");
+    json_t *finding = only_finding("uninitialised", "device_memory_as_an_index", _i ? "-O0" : "");
     assert_contains(member_text(finding, "message"), "is used in an address; it comes from offset ");
     ck_assert_str_eq(member_text(finding, "buffer"), "fresh0");
     ck_assert_int_eq(member_number(finding, "other_line"), member_number(finding, "line") - 1);
