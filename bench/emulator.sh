@@ -23,9 +23,10 @@ side_by_side() {
         seconds 1 emu:gfx90a "$1"
         seconds 1 emu:gfx1030 "$1"
         seconds "$cores" emu:gfx90a "$1"
+        HSATEST_EMU_INTERPRET=1 seconds 1 emu:gfx90a "$1"
     done | awk -v kernel="$1" '
-        { column = (NR - 1) % 4; if (NR <= 4 || $1 < best[column]) best[column] = $1 }
-        END { print kernel, best[0], best[1], best[2], best[3] }'
+        { column = (NR - 1) % 5; if (NR <= 5 || $1 < best[column]) best[column] = $1 }
+        END { print kernel, best[0], best[1], best[2], best[3], best[4] }'
 }
 
 for kernel in $("$HSATEST" list "$cases"); do
@@ -34,17 +35,16 @@ done >table.txt
 
 echo "One thread each: PoCL's time, and the emulator's as a multiple of it (targets: convolve3 1.5, mean 2, any 8)"
 awk -v cores="$cores" '
-    BEGIN { printf "%-16s %9s %8s %8s   gain from %d threads\n", "kernel", "PoCL", "gfx90a", "gfx1030", cores }
+    BEGIN { printf "%-16s %9s %8s %8s   gain from %d threads, and from translation\n", "kernel", "PoCL", "gfx90a", "gfx1030", cores }
     {
-        printf "%-16s %6.1f ms %8.2f %8.2f %8.2f\n", $1, $2 * 1000, $3 / $2, $4 / $2, $3 / $5
-        wave64 += log($3 / $2); wave32 += log($4 / $2); gain += log($3 / $5)
+        printf "%-16s %6.1f ms %8.2f %8.2f %8.2f %8.2f\n", $1, $2 * 1000, $3 / $2, $4 / $2, $3 / $5, $6 / $3
+        wave64 += log($3 / $2); wave32 += log($4 / $2); gain += log($3 / $5); translation += log($6 / $3)
     }
-    END { printf "%-26s %8.2f %8.2f %8.2f\n", "geometric mean", exp(wave64 / NR), exp(wave32 / NR), exp(gain / NR) }
+    END {
+        printf "%-26s %8.2f %8.2f %8.2f %8.2f\n", "geometric mean",
+            exp(wave64 / NR), exp(wave32 / NR), exp(gain / NR), exp(translation / NR)
+    }
 ' table.txt
-
-awk -v translated="$("$HSATEST_BUILD_DIR/bench/translated_convolution")" '$1 == "convolve3" {
-    printf "convolve3 as a translator would leave it: %.1f ms, %.2f times PoCL, %.1f times faster than gfx90a\n",
-        translated * 1000, translated / $2, $3 / translated }' table.txt
 
 echo "Ten times the data (targets: at most 11 times the time, and 150 MB that does not grow with the data)"
 for kernel in convolve3 reduce; do

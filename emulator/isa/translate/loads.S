@@ -96,9 +96,19 @@ gather:
     vtestps ymm12, ymm13 /* sets the carry flag if no active lane is outside */
     cmc
     jc 1f
+    vtestps ymm13, ymm13
+    jz 2f
+
+    /* The host's gather instruction is no faster than this. Inactive lanes read the span's start. */
     mov r10, [rdx + EMU_SPAN_HOST]
-    vpxor xmm11, xmm11, xmm11
-    vpgatherdd ymm11, [r10 + ymm15], ymm13
+    vpand ymm15, ymm15, ymm13
+    vmovdqu [rsp - 32], ymm15
+    .irp lane, 0, 1, 2, 3, 4, 5, 6, 7
+    mov eax, [rsp - 32 + 4 * \lane]
+    vpbroadcastd ymm14, [r10 + rax]
+    vpblendd ymm11, ymm11, ymm14, 1 << \lane
+    .endr
+2:  clc
 1:  ret
 
 function emu_locate_scalars
