@@ -1,18 +1,14 @@
 #include "emulator/isa/translate/generate.h"
 
-#include "emulator/isa/translate/loads.h"
-#include "emulator/isa/translate/schedule.h"
+#include "emulator/isa/translate/allocation.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define HOST_LANES 8
-#define HOST_BYTES 32
 #define WAVE EMU_WAVE_REGISTER
-#define CACHE X86_R8
 #define TABLES X86_R9
 #define LANE X86_RCX /* the first of the eight at hand */
-#define NO_REGISTER EMU_FIRST_SCRATCH
 
 _Static_assert(offsetof(emu_span, address) == EMU_SPAN_ADDRESS && offsetof(emu_span, size) == EMU_SPAN_SIZE &&
                    offsetof(emu_span, host) == EMU_SPAN_HOST,
@@ -62,7 +58,6 @@ static const x86_vector_opcode opcodes[EMU_NODE_KINDS] = {
     [EMU_NODE_REAL_COMPARE] = WITH_IMMEDIATE(0, 0F, 0xc2),
 };
 
-static const x86_vector_opcode store_vector = INTEGER(0F, 0x7f);
 static const x86_vector_opcode broadcast_dword = INTEGER(0F38, 0x58);
 static const x86_vector_opcode broadcast_byte = INTEGER(0F38, 0x78);
 static const x86_vector_opcode gather_signs = VEX(0, 0F, 0x50);
@@ -78,157 +73,48 @@ static x86_vector_opcode on_doubles(x86_vector_opcode opcode)
     return opcode;
 }
 
-typedef struct generator {
-    emu_graph *graph;
-    x86_code *code;
-    size_t give_up;
-    emu_schedule schedule;
-    unsigned position;  /* in the schedule */
-    unsigned phase_end; /* likewise */
-    size_t frame_used;
-    emu_value held[NO_REGISTER];
-    unsigned pinned; /* the registers that the node at hand needs */
-    struct {
-        x86_place home; /* where it lies in memory, if it does */
-        unsigned last_use;
-        uint8_t reg;
-    } values[EMU_MAX_NODES];
-} generator;
-
-/* Registers */
-
-static x86_place take_from_frame(generator *state, x86_place_kind kind)
-{
-    x86_place place = {kind, CACHE, (int32_t)(offsetof(emu_thread_cache, frame) + state->frame_used)};
-    state->frame_used += kind == X86_ROW ? EMU_ROW_BYTES : HOST_BYTES;
-    return place;
-}
-
-static void move_to(generator *state, unsigned reg, x86_place from)
-{
-    x86_vector(state->code, opcodes[EMU_NODE_COPY], reg, 0, from, 0);
-}
-
-static void store(generator *state, x86_place to, unsigned reg)
-{
-    x86_vector(state->code, store_vector, reg, 0, to, 0);
-}
-
-static void give_home(generator *state, emu_value value)
-{
-    if (state->values[value].home.kind != X86_NOWHERE)
-        return;
-    state->values[value].home = take_from_frame(state, X86_MEMORY);
-    store(state, state->values[value].home, state->values[value].reg);
-}
-
-static void release(generator *state, unsigned reg)
-{
-    state->values[state->held[reg]].reg = NO_REGISTER;
-    state->held[reg] = EMU_NO_VALUE;
-}
-
-/* Of the registers that are not pinned, the one whose value is needed last. */
-static unsigned choose_victim(const generator *state)
-{
-    unsigned candidates = ((1u << NO_REGISTER) - 1) & ~state->pinned;
-    for (unsigned at = state->position; at < state->phase_end; at++)
-        for (unsigned i = 0; i < EMU_NODE_INPUTS; i++) {
-            emu_value input = state->graph->nodes[state->schedule.order[at]].inputs[i];
-            unsigned others = candidates & ~(1u << state->values[input].reg);
-            if (!others)
-                return __builtin_ctz(candidates);
-            candidates = others;
-        }
-    return __builtin_ctz(candidates);
-}
-
-static unsigned assign_register(generator *state, emu_value value)
-{
-    unsigned reg = 0;
-    while (reg < NO_REGISTER && (state->held[reg] || state->pinned >> reg & 1))
-        reg++;
-    if (reg == NO_REGISTER) {
-        reg = choose_victim(state);
-        give_home(state, state->held[reg]);
-        release(state, reg);
-    }
-    state->held[reg] = value;
-    return state->values[value].reg = reg;
-}
-
-static x86_place place_of(generator *state, emu_value value)
-{
-    unsigned reg = state->values[value].reg;
-    state->pinned |= 1u << reg;
-    return reg == NO_REGISTER ? state->values[value].home : X86_IN(reg);
-}
-
-static unsigned in_register(generator *state, emu_value value)
-{
-    if (state->values[value].reg == NO_REGISTER)
-        move_to(state, assign_register(state, value), state->values[value].home);
-    return place_of(state, value).reg;
-}
-
-static void release_if_done(generator *state, emu_value value)
-{
-    unsigned reg = state->values[value].reg;
-    if (reg != NO_REGISTER && state->values[value].last_use <= state->position) {
-        release(state, reg);
-        state->pinned &= ~(1u << reg);
-    }
-}
-
-/* For an instruction that reads all its inputs before it writes. */
-static unsigned result_register(generator *state, emu_value value)
-{
-    for (unsigned i = 0; i < EMU_NODE_INPUTS; i++)
-        release_if_done(state, state->graph->nodes[value].inputs[i]);
-    return assign_register(state, value);
-}
-
 /* Nodes */
 
-static void generate_instruction(generator *state, emu_value value, const emu_node *node)
+static void generate_instruction(emu_generator *state, emu_value value, const emu_node *node)
 {
     x86_vector_opcode opcode = node->size == 8 ? on_doubles(opcodes[node->kind]) : opcodes[node->kind];
     const emu_value *inputs = node->inputs;
     for (unsigned i = 0; i < EMU_NODE_INPUTS; i++)
-        place_of(state, inputs[i]);
-    unsigned first = inputs[1] ? in_register(state, inputs[0]) : 0, immediate = node->number;
+        emu_place_of(state, inputs[i]);
+    unsigned first = inputs[1] ? emu_in_register(state, inputs[0]) : 0, immediate = node->number;
     if (node->kind == EMU_NODE_SELECT)
-        immediate = in_register(state, inputs[2]) << 4;
-    x86_place last = place_of(state, inputs[inputs[1] ? 1 : 0]);
+        immediate = emu_in_register(state, inputs[2]) << 4;
+    x86_place last = emu_place_of(state, inputs[inputs[1] ? 1 : 0]);
     if (node->kind != EMU_NODE_REAL_FMA) {
-        x86_vector(state->code, opcode, result_register(state, value), first, last, immediate);
+        x86_vector(state->code, opcode, emu_result_register(state, value), first, last, immediate);
         return;
     }
 
-    x86_place addend = place_of(state, inputs[2]);
+    x86_place addend = emu_place_of(state, inputs[2]);
     if (inputs[2] != inputs[0] && inputs[2] != inputs[1])
-        release_if_done(state, inputs[2]);
+        emu_release_if_done(state, inputs[2]);
     bool in_place = addend.kind == X86_REGISTER && !state->held[addend.reg];
-    unsigned sum = in_place ? addend.reg : assign_register(state, value);
+    unsigned sum = in_place ? addend.reg : emu_assign_register(state, value);
     state->held[sum] = value;
     state->values[value].reg = sum;
     if (!in_place)
-        move_to(state, sum, addend);
+        emu_move_to(state, sum, addend);
     x86_vector(state->code, opcode, sum, first, last, 0);
 }
 
 /* Passes the span and the base as loads.h says. */
-static void call_loader(generator *state, const emu_node *node, emu_value base, void (*loader)(void))
+static void call_loader(emu_generator *state, const emu_node *node, emu_value base, void (*loader)(void))
 {
     x86_code *code = state->code;
     if (node->kind == EMU_NODE_LOAD_LOCAL) {
         x86_general(code, 64, X86_LOAD, X86_RDX, X86_AT(WAVE, offsetof(emu_wave, group)));
         x86_general(code, 64, X86_ADDRESS_OF, X86_RDX, X86_AT(X86_RDX, offsetof(emu_workgroup, local)));
     } else {
-        x86_general(code, 64, X86_ADDRESS_OF, X86_RDX,
-                    X86_AT(CACHE, offsetof(emu_thread_cache, spans) + node->slot * sizeof(emu_span)));
+        x86_general(
+            code, 64, X86_ADDRESS_OF, X86_RDX,
+            X86_AT(EMU_CACHE_REGISTER, offsetof(emu_thread_cache, spans) + node->slot * sizeof(emu_span)));
     }
-    x86_place place = place_of(state, base);
+    x86_place place = emu_place_of(state, base);
     if (place.kind == X86_REGISTER)
         x86_vector(code, store_qword, place.reg, 0, X86_IN(X86_RAX), 0);
     else
@@ -240,26 +126,26 @@ static void call_loader(generator *state, const emu_node *node, emu_value base, 
     x86_branch(code, X86_IF_CARRY, state->give_up);
 }
 
-static void generate_load(generator *state, emu_value value, const emu_node *node)
+static void generate_load(emu_generator *state, emu_value value, const emu_node *node)
 {
     for (unsigned i = 0; i < 3; i++)
-        move_to(state, EMU_FIRST_SCRATCH + i, place_of(state, node->inputs[i]));
+        emu_move_to(state, EMU_FIRST_SCRATCH + i, emu_place_of(state, node->inputs[i]));
     call_loader(state, node, node->inputs[3],
                 node->size == 1   ? emu_load_bytes
                 : node->size == 2 ? emu_load_words
                                   : emu_load_dwords);
-    move_to(state, result_register(state, value), X86_IN(EMU_FIRST_SCRATCH));
+    emu_move_to(state, emu_result_register(state, value), X86_IN(EMU_FIRST_SCRATCH));
 }
 
 /* If the run may yet be interpreted from its start, a register that it reads is written only after the loop.
  */
-static bool is_held_back(generator *state, emu_value value)
+static bool is_held_back(emu_generator *state, emu_value value)
 {
     return state->graph->nodes[value].kind == EMU_NODE_SET_VECTOR && state->schedule.may_give_up_in_loop &&
            emu_overwritten_by(state->graph, &state->schedule, value);
 }
 
-static void generate_node(generator *state, emu_value value)
+static void generate_node(emu_generator *state, emu_value value)
 {
     x86_code *code = state->code;
     const emu_node *node = &state->graph->nodes[value];
@@ -272,30 +158,32 @@ static void generate_node(generator *state, emu_value value)
     case EMU_NODE_LANE_TABLE:
         break;
     case EMU_NODE_SCC:
-        x86_vector(code, broadcast_byte, result_register(state, value), 0,
+        x86_vector(code, broadcast_byte, emu_result_register(state, value), 0,
                    X86_AT(WAVE, offsetof(emu_wave, scc)), 0);
         break;
     case EMU_NODE_SET_SCALAR:
-        for (size_t at = 0; at < sizeof(emu_chunk); at += HOST_BYTES)
-            store(state, X86_AT(WAVE, node->number + at), in_register(state, input));
+        for (size_t at = 0; at < sizeof(emu_chunk); at += EMU_HOST_BYTES)
+            emu_store(state, X86_AT(WAVE, node->number + at), emu_in_register(state, input));
         break;
     case EMU_NODE_SET_VECTOR:
-        *home = is_held_back(state, value) ? take_from_frame(state, X86_ROW) : X86_ROW_AT(WAVE, node->number);
-        store(state, *home, in_register(state, input));
+        *home =
+            is_held_back(state, value) ? emu_take_from_frame(state, X86_ROW) : X86_ROW_AT(WAVE, node->number);
+        emu_store(state, *home, emu_in_register(state, input));
         if (input_home.kind == X86_NOWHERE)
             state->values[input].home = *home;
         break;
     case EMU_NODE_SET_SCC:
-        x86_vector(code, store_byte, in_register(state, input), 0, X86_AT(WAVE, offsetof(emu_wave, scc)), 0);
+        x86_vector(code, store_byte, emu_in_register(state, input), 0, X86_AT(WAVE, offsetof(emu_wave, scc)),
+                   0);
         break;
     case EMU_NODE_MASK:
-        x86_vector(code, gather_signs, X86_RAX, 0, X86_IN(in_register(state, input)), 0);
+        x86_vector(code, gather_signs, X86_RAX, 0, X86_IN(emu_in_register(state, input)), 0);
         x86_shift_left_by_cl(code, X86_RAX);
         x86_general(code, 64, X86_OR_INTO, X86_RAX, *home);
         break;
     case EMU_NODE_MASK_HALF:
         input_home.offset += 4 * (int32_t)node->number;
-        x86_vector(code, broadcast_dword, result_register(state, value), 0, input_home, 0);
+        x86_vector(code, broadcast_dword, emu_result_register(state, value), 0, input_home, 0);
         break;
     case EMU_NODE_LOAD_GLOBAL:
     case EMU_NODE_LOAD_LOCAL:
@@ -304,12 +192,13 @@ static void generate_node(generator *state, emu_value value)
     case EMU_NODE_LOCATE:
         x86_set(code, X86_R10, node->size);
         call_loader(state, node, input, emu_locate_scalars);
-        *home = take_from_frame(state, X86_MEMORY);
+        *home = emu_take_from_frame(state, X86_MEMORY);
         x86_general(code, 64, X86_STORE, X86_RAX, *home);
         break;
     case EMU_NODE_FETCH:
         x86_general(code, 64, X86_LOAD, X86_RAX, input_home);
-        x86_vector(code, broadcast_dword, result_register(state, value), 0, X86_AT(X86_RAX, node->number), 0);
+        x86_vector(code, broadcast_dword, emu_result_register(state, value), 0, X86_AT(X86_RAX, node->number),
+                   0);
         break;
     default:
         generate_instruction(state, value, node);
@@ -318,14 +207,14 @@ static void generate_node(generator *state, emu_value value)
 
 /* Phases */
 
-static bool has_nodes_in(const generator *state, unsigned position, emu_phase phase)
+static bool has_nodes_in(const emu_generator *state, unsigned position, emu_phase phase)
 {
     return position < state->schedule.count &&
            state->graph->nodes[state->schedule.order[position]].phase == phase;
 }
 
 /* No value stays in a register from one phase, or one round of the loop, to the next. */
-static void generate_phase(generator *state, emu_phase phase)
+static void generate_phase(emu_generator *state, emu_phase phase)
 {
     while (has_nodes_in(state, state->phase_end, phase))
         state->phase_end++;
@@ -334,13 +223,13 @@ static void generate_phase(generator *state, emu_phase phase)
         state->pinned = 0;
         generate_node(state, value);
         for (unsigned i = 0; i < EMU_NODE_INPUTS; i++)
-            release_if_done(state, state->graph->nodes[value].inputs[i]);
-        if (state->values[value].reg != NO_REGISTER && state->values[value].last_use >= state->phase_end)
-            give_home(state, value);
-        release_if_done(state, value);
+            emu_release_if_done(state, state->graph->nodes[value].inputs[i]);
+        if (state->values[value].reg != EMU_NO_REGISTER && state->values[value].last_use >= state->phase_end)
+            emu_give_home(state, value);
+        emu_release_if_done(state, value);
     }
-    for (unsigned reg = 0; reg < NO_REGISTER; reg++)
-        release(state, reg);
+    for (unsigned reg = 0; reg < EMU_NO_REGISTER; reg++)
+        emu_release(state, reg);
 }
 
 static size_t begin_loop(x86_code *code)
@@ -358,14 +247,14 @@ static void end_loop(x86_code *code, const emu_trace *trace, size_t start)
     x86_branch(code, X86_IF_BELOW, start);
 }
 
-static void generate_loop(generator *state, const emu_trace *trace)
+static void generate_loop(emu_generator *state, const emu_trace *trace)
 {
     const emu_value *first = state->schedule.order + state->position;
     x86_general(state->code, 32, X86_XOR, X86_RAX, X86_IN(X86_RAX));
     for (unsigned at = state->position; has_nodes_in(state, at, EMU_IN_LOOP); at++) {
         emu_value value = state->schedule.order[at];
         if (state->graph->nodes[value].kind == EMU_NODE_MASK) {
-            state->values[value].home = take_from_frame(state, X86_MEMORY);
+            state->values[value].home = emu_take_from_frame(state, X86_MEMORY);
             x86_general(state->code, 64, X86_STORE, X86_RAX, state->values[value].home);
         }
     }
@@ -377,21 +266,21 @@ static void generate_loop(generator *state, const emu_trace *trace)
     for (const emu_value *value = first; value < state->schedule.order + state->position; value++)
         if (is_held_back(state, *value)) {
             start = start ? start : begin_loop(state->code);
-            move_to(state, 0, state->values[*value].home);
-            store(state, X86_ROW_AT(WAVE, state->graph->nodes[*value].number), 0);
+            emu_move_to(state, 0, state->values[*value].home);
+            emu_store(state, X86_ROW_AT(WAVE, state->graph->nodes[*value].number), 0);
         }
     if (start)
         end_loop(state->code, trace, start);
 }
 
 /* Appends the constants, and finds where each value starts and when it is last used. */
-static void place_values(generator *state)
+static void place_values(emu_generator *state)
 {
-    x86_align(state->code, HOST_BYTES);
+    x86_align(state->code, EMU_HOST_BYTES);
     for (unsigned value = 0; value < state->graph->count; value++) {
         state->values[value].home.kind = X86_NOWHERE;
         state->values[value].last_use = 0;
-        state->values[value].reg = NO_REGISTER;
+        state->values[value].reg = EMU_NO_REGISTER;
     }
     for (unsigned at = 0; at < state->schedule.count; at++) {
         const emu_node *node = &state->graph->nodes[state->schedule.order[at]];
@@ -412,7 +301,7 @@ static void place_values(generator *state)
 
 size_t emu_generate(emu_trace *trace, x86_code *code, size_t give_up, size_t otherwise)
 {
-    generator *state = memset(emu_allocate(sizeof *state), 0, offsetof(generator, values));
+    emu_generator *state = memset(emu_allocate(sizeof *state), 0, offsetof(emu_generator, values));
     state->graph = &trace->graph;
     state->code = code;
     state->give_up = give_up;
@@ -424,7 +313,7 @@ size_t emu_generate(emu_trace *trace, x86_code *code, size_t give_up, size_t oth
         x86_compare_byte(code, X86_AT(WAVE, offsetof(emu_wave, all_active)), false);
         x86_branch(code, X86_IF_EQUAL, otherwise);
     }
-    x86_general(code, 64, X86_LOAD, CACHE, X86_AT(WAVE, offsetof(emu_wave, cache)));
+    x86_general(code, 64, X86_LOAD, EMU_CACHE_REGISTER, X86_AT(WAVE, offsetof(emu_wave, cache)));
     x86_set(code, TABLES, (uintptr_t)&emu_lane_tables);
     generate_phase(state, EMU_BEFORE_LOOP);
     if (has_nodes_in(state, state->position, EMU_IN_LOOP))

@@ -92,7 +92,7 @@ typedef struct emu_node {
 } emu_node;
 
 typedef struct emu_graph {
-    unsigned count;
+    emu_value count;
     bool failed; /* it is full, or the loop would need what is known only after it */
     emu_node nodes[EMU_MAX_NODES];
     emu_value by_hash[2 * EMU_MAX_NODES];

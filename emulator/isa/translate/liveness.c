@@ -48,7 +48,7 @@ static void step_back_over(emu_liveness *state, const emu_instruction *instructi
             state->in_active_lanes = state->in_any_lane;
         if (use->first < EMU_REG_V0)
             mark_in_all_lanes(state, use->first, use->count, false);
-        else if (!instruction->crosses_lanes)
+        else
             mark(&state->in_active_lanes, use->first, use->count, false);
     }
     for (const emu_register_use *use = instruction->uses; use < end; use++)
@@ -56,7 +56,7 @@ static void step_back_over(emu_liveness *state, const emu_instruction *instructi
             mark_everything(state);
         else if (use->role < EMU_ROLE_WRITE || use->role == EMU_ROLE_WRITE_PART)
             mark_in_all_lanes(state, use->first, use->count, true);
-    /* A lane that is read from another may have been inactive at any write before. */
+    /* It may read an inactive lane, or leave an active one unwritten. */
     if (instruction->crosses_lanes)
         state->in_active_lanes = state->in_any_lane;
     /* These are read without being listed. */

@@ -1,4 +1,4 @@
-/* Follows instructions with the graph's values in place of the registers' bits. */
+/* A wave's registers during a run, with the graph's values in place of their bits. */
 #ifndef EMULATOR_ISA_TRANSLATE_TRACE_H
 #define EMULATOR_ISA_TRANSLATE_TRACE_H
 
@@ -32,13 +32,17 @@ typedef struct emu_trace {
 
 void emu_trace_begin(emu_trace *trace, unsigned lanes, bool all_active);
 
-/* Returns false, and leaves the trace useless, if the step cannot be translated here. */
-bool emu_trace_step(emu_trace *trace, const emu_step *step);
+/* Returns the active lanes, which the step passes to the next two. A scalar step passes no value. */
+emu_value emu_trace_begin_vector_step(emu_trace *trace);
+emu_value emu_trace_read(emu_trace *trace, emu_operand source, unsigned dword, emu_value active);
+void emu_trace_write(emu_trace *trace, size_t offset, emu_value value, emu_value active);
+void emu_trace_set_scalar(emu_trace *trace, size_t offset, emu_value value);
+
+/* Between a mask in scalar registers and a truth value in each lane. With 32 lanes, `high` is `low`. */
+emu_value emu_trace_lanes_of(emu_trace *trace, emu_value low, emu_value high);
+void emu_trace_set_mask(emu_trace *trace, size_t offset, emu_value lanes);
 
 /* Adds the nodes that write back the registers which may still be read. */
 void emu_trace_end(emu_trace *trace, const emu_liveness *after);
-
-/* Whether the step is of a kind that emu_trace_step knows. */
-bool emu_trace_knows(const emu_step *step);
 
 #endif

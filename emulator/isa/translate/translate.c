@@ -1,6 +1,7 @@
 #include "emulator/isa/translate/translate.h"
 
 #include "emulator/isa/opcode.h"
+#include "emulator/isa/translate/follow.h"
 #include "emulator/isa/translate/generate.h"
 #include "emulator/settings.h"
 
@@ -27,7 +28,7 @@ static bool follow_instruction(emu_trace *trace, const emu_block *block, size_t 
 {
     const emu_block_entry *entry = &block->entries[index];
     for (size_t i = 0; i < entry->step_count; i++)
-        if (!emu_trace_step(trace, &block->steps[entry->first_step + i]))
+        if (!emu_follow_step(trace, &block->steps[entry->first_step + i]))
             return false;
     return true;
 }
@@ -37,8 +38,7 @@ static bool follow_instruction(emu_trace *trace, const emu_block *block, size_t 
 static run find_run(emu_trace *trace, const emu_block *block, const emu_liveness *liveness, size_t first)
 {
     run found = {block, first, first};
-    if (!block->entries[first].step_count ||
-        !emu_trace_knows(&block->steps[block->entries[first].first_step]))
+    if (!block->entries[first].step_count || !emu_can_follow(&block->steps[block->entries[first].first_step]))
         return found;
     emu_trace_begin(trace, block->lanes, false);
     while (found.end < block->count && trace->graph.count < RUN_NODES &&

@@ -12,6 +12,7 @@
  */
 static const char *const instructions[] = {
     "v_mov_b32 %v, %a",
+    "v_swap_b32 %v, %v",
     "v_xor_b32 %v, %a, %v",
     "v_and_b32 %v, %a, %v",
     "v_lshrrev_b32 %v, %a, %v",
@@ -41,6 +42,7 @@ static const char *const instructions[] = {
     "s_mov_BN EXEC, -1",
     "s_mov_b64 %S, %S",
     "s_mov_b32 %s, %s",
+    "s_mov_b32 s21, s12; s_mov_b32 s12, s15; s_mov_b32 s15, s21",
     "s_add_u32 %s, %s, %s; s_addc_u32 %s, %s, 0",
     "s_lshr_b32 %s, %s, 9",
     "s_cmp_lt_i32 %s, %s",
@@ -50,8 +52,8 @@ static const char *const instructions[] = {
     "global_load_ubyte %v, v0, s[10:11] offset:3",
     "v_lshlrev_b32 v10, 1, v0; global_load_sshort %v, v10, s[10:11]",
     "v_and_b32 v10, %k, %v; global_load_dword %v, v10, s[10:11]",
-    "v_and_b32 v10, %k, %v; v_mov_b32 v11, s11; v_add_co_u32 v10, VCC, s10, v10; ADDC v11, VCC, 0, v11, VCC;"
-    "global_load_ushort %v, v[10:11], off offset:-2",
+    ("v_and_b32 v10, %k, %v; v_mov_b32 v11, s11; v_add_co_u32 v10, VCC, s10, v10; ADDC v11, VCC, 0, v11, VCC;"
+     "global_load_ushort %v, v[10:11], off offset:-2"),
     "v_and_b32 v10, %k, %v; ds_read_u8 %v, v10 offset:5",
     "ds_read2_b32 %V, v1 offset0:1 offset1:200",
     /* These have no translation, and so end a run. */
