@@ -23,7 +23,6 @@ bool emu_vm_atomic(unsigned gpu, emu_vm_operation operation, uint64_t address, u
 
 /* These cross from one mapping into the next, and stop at the first byte that faults. */
 bool emu_vm_read(unsigned gpu, uint64_t address, void *data, uint64_t size, emu_vm_fault *fault);
-bool emu_vm_write(unsigned gpu, uint64_t address, const void *data, uint64_t size, emu_vm_fault *fault);
 bool emu_vm_copy(unsigned gpu, uint64_t destination, uint64_t source, uint64_t size, emu_vm_fault *fault);
 
 #endif

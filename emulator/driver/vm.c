@@ -141,11 +141,6 @@ bool emu_vm_read(unsigned gpu, uint64_t address, void *data, uint64_t size, emu_
     return transfer(gpu, (endpoint){.host = data}, (endpoint){.address = address}, size, fault);
 }
 
-bool emu_vm_write(unsigned gpu, uint64_t address, const void *data, uint64_t size, emu_vm_fault *fault)
-{
-    return transfer(gpu, (endpoint){.address = address}, (endpoint){.host = (void *)data}, size, fault);
-}
-
 bool emu_vm_copy(unsigned gpu, uint64_t destination, uint64_t source, uint64_t size, emu_vm_fault *fault)
 {
     return transfer(gpu, (endpoint){.address = destination}, (endpoint){.address = source}, size, fault);
