@@ -32,6 +32,9 @@ for workload in arithmetic conv2d/random3x3 conv2d/random7x7 conv2d/tuned simple
     compare "$workload" "$workload" --set height=1024 --set width=1024
 done
 compare image_layout image_layout --set shape=2x128x64x64
+for kernel in convolve3 convolve7 saxpy potential; do
+    compare "$kernel" "$bench_folder/plain/plain.c:$kernel"
+done
 while read -r kernel; do
     compare "$kernel" "$patterns" --set "kernel=$kernel"
 done < <(sed -n 's/^PATTERN(\(.*\))$/\1/p' "$bench_folder/checkers/patterns.cl")

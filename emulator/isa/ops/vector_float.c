@@ -115,7 +115,7 @@ VECTOR_OP(v_dot2_bf16_bf16, EMU_APPROXIMATE, u16, u32, u32, u16, none,
           bf16_result(DOT2(bf16_to_f32) + bf16_to_f32(c)))
 
 /* The face of a cube that the direction a, b, c points at, and the coordinates on it. */
-#define BY_MAJOR_AXIS(x, y, z) (((fabs(c) >= fabs(a)) & (fabs(c) >= fabs(b))) ? (z) : fabs(b) >= fabs(a) ? (y) : (x))
+#define BY_MAJOR_AXIS(x, y, z) (fabs(c) >= fabs(a) && fabs(c) >= fabs(b) ? (z) : fabs(b) >= fabs(a) ? (y) : (x))
 
 TERNARY(v_cubeid_f32, f32, BY_MAJOR_AXIS(a < 0 ? 1.0f : 0.0f, b < 0 ? 3.0f : 2.0f, c < 0 ? 5.0f : 4.0f))
 TERNARY(v_cubesc_f32, f32, BY_MAJOR_AXIS(a < 0 ? c : -c, a, c < 0 ? -a : a))
