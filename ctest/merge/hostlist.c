@@ -38,7 +38,9 @@ static const char *expand_ranges(expansion *e, const char *at)
             return NULL;
         }
         for (; first <= last; first++) {
-            g_string_append_printf(g_string_truncate(e->name, length), "%0*lu", width, first);
+            char digits[MAX_DIGITS + 1];
+            g_snprintf(digits, sizeof digits, "%0*lu", width, first);
+            g_string_append(g_string_truncate(e->name, length), digits);
             if (!(end = expand_name(e, close + 1)))
                 return NULL;
         }
