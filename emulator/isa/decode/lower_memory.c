@@ -125,6 +125,14 @@ static void emit_load_to_local(memory_instruction *in)
     emit_vector_access(in, NULL);
 }
 
+static void emit_access_for(memory_instruction *in, const emu_term *result)
+{
+    if (in->name.to_local)
+        emit_load_to_local(in);
+    else
+        emit_vector_access(in, result);
+}
+
 /* Such a read may be a wait for another wave, and must not overtake this wave's earlier stores on the host.
  */
 static void prepare_shared_read(memory_instruction *in, bool has_result)
@@ -147,10 +155,7 @@ static void lower_addressed(memory_instruction *in, bool has_scalar_address)
     if (has_scalar_address)
         in->sources[1] = scalar_address(in, in->syntax->term_count - 1);
     prepare_shared_read(in, has_result);
-    if (in->name.to_local)
-        emit_load_to_local(in);
-    else
-        emit_vector_access(in, has_result ? term_at(in, 0) : NULL);
+    emit_access_for(in, has_result ? term_at(in, 0) : NULL);
 }
 
 /* Plain loads and stores have steps of their own for each size, which observers do not see. */
@@ -203,10 +208,7 @@ static void lower_buffer(memory_instruction *in)
         in->sources[2] = read_data(in, &registers);
     registers.count = (in->name.size + 3) / 4;
     prepare_shared_read(in, has_result);
-    if (in->name.to_local)
-        emit_load_to_local(in);
-    else
-        emit_vector_access(in, has_result ? &registers : NULL);
+    emit_access_for(in, has_result ? &registers : NULL);
 }
 
 /* Two accesses, at offsets that count elements. */

@@ -13,7 +13,6 @@
 typedef struct emu_generator {
     emu_graph *graph;
     x86_code *code;
-    size_t give_up;
     emu_schedule schedule;
     unsigned position;  /* in the schedule */
     unsigned phase_end; /* likewise */

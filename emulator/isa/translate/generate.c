@@ -123,7 +123,7 @@ static void call_loader(emu_generator *state, const emu_node *node, emu_value ba
         x86_general(code, 64, X86_ADDRESS_OF, X86_RAX, X86_AT(X86_RAX, node->number));
     x86_set(code, X86_R11, (uintptr_t)loader);
     x86_call(code, X86_IN(X86_R11));
-    x86_branch(code, X86_IF_CARRY, state->give_up);
+    x86_branch(code, X86_IF_CARRY, EMU_GIVE_UP);
 }
 
 static void generate_load(emu_generator *state, emu_value value, const emu_node *node)
@@ -299,12 +299,11 @@ static void place_values(emu_generator *state)
     }
 }
 
-size_t emu_generate(emu_trace *trace, x86_code *code, size_t give_up, size_t otherwise)
+size_t emu_generate(emu_trace *trace, x86_code *code, size_t otherwise)
 {
     emu_generator *state = memset(emu_allocate(sizeof *state), 0, offsetof(emu_generator, values));
     state->graph = &trace->graph;
     state->code = code;
-    state->give_up = give_up;
     emu_make_schedule(state->graph, &state->schedule);
     place_values(state);
 

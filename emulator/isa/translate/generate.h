@@ -9,11 +9,14 @@
 #define EMU_WAVE_REGISTER X86_RDI
 #define EMU_STEP_REGISTER X86_RSI
 
+/* Every piece of code starts with what hands its run to the interpreter. */
+#define EMU_GIVE_UP 0
+
 /*
- * Appends constants, and then code that falls through when it is done or jumps to `give_up`. Returns where
+ * Appends constants, and then code that falls through when it is done or jumps to EMU_GIVE_UP. Returns where
  * that code starts, or 0 if it would need a larger frame than a thread has. If `otherwise` is not 0, it goes
  * there at once unless all lanes are active.
  */
-size_t emu_generate(emu_trace *trace, x86_code *code, size_t give_up, size_t otherwise);
+size_t emu_generate(emu_trace *trace, x86_code *code, size_t otherwise);
 
 #endif

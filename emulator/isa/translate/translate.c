@@ -60,7 +60,7 @@ static void jump_to_handler(x86_code *code, emu_handler handler)
     x86_jump(code, X86_IN(X86_RAX));
 }
 
-/* Returns where the version starts, or 0 if there is none. The code that gives up is at 0. */
+/* Returns where the version starts, or 0 if there is none. */
 static size_t generate_version(emu_trace *trace, run part, const emu_liveness *after, x86_code *code,
                                size_t general)
 {
@@ -69,7 +69,7 @@ static size_t generate_version(emu_trace *trace, run part, const emu_liveness *a
         if (!follow_instruction(trace, part.block, i))
             return 0;
     emu_trace_end(trace, after);
-    size_t entry = trace->graph.failed ? 0 : emu_generate(trace, code, 0, general);
+    size_t entry = trace->graph.failed ? 0 : emu_generate(trace, code, general);
 
     /* follow_exec goes on to the step after the one that it is given. */
     size_t skipped = count_steps(part) - trace->changes_exec;
