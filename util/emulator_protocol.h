@@ -9,7 +9,8 @@
 #include <stdint.h>
 
 #define HT_EMU_LIBRARY "libhsatest-emulator.so"
-#define HT_EMU_TRANSLATOR "hsatest-translator" /* a program beside it */
+#define HT_EMU_TRANSLATOR "hsatest-translator"   /* a program beside it */
+#define HT_EMU_TRANSLATOR_TASK "hsatest-transla" /* as Linux names that, and the thread that starts it */
 
 #define HT_EMU_MAX_GPUS 16
 #define HT_EMU_DEFAULT_TARGET "gfx90a"

@@ -95,13 +95,23 @@ static pid_t start(const char *const *argv, char **environment, sigset_t *awaite
     return child;
 }
 
-/* Those that the program leaves behind become ours. */
+static bool is_translator(const char *pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%s/comm", pid), *name = NULL;
+    return g_file_get_contents(path, &name, NULL, NULL) && strcmp(name, HT_EMU_TRANSLATOR_TASK "\n") == 0;
+}
+
+/* Those that the program leaves behind become ours, and so does a translator that is still at work. */
 static bool has_children(void)
 {
-    pid_t ended;
-    while ((ended = waitpid(-1, NULL, WNOHANG)) > 0)
+    while (waitpid(-1, NULL, WNOHANG) > 0)
         continue;
-    return ended == 0;
+    g_autofree char *path = g_strdup_printf("/proc/self/task/%d/children", getpid()), *list = NULL;
+    g_auto(GStrv) children = g_strsplit(g_file_get_contents(path, &list, NULL, NULL) ? list : "", " ", 0);
+    for (char **child = children; *child; child++)
+        if (**child && !is_translator(*child))
+            return true;
+    return false;
 }
 
 bool ht_watch(const char *const *argv, const char *machine, const ht_settings *settings, ht_check_log *log,

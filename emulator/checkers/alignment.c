@@ -84,6 +84,15 @@ static void examine_lane_addresses(check_wave *wave, uint64_t lanes)
         }
 }
 
+bool check_alignment_is_certain(const check_wave *wave)
+{
+    const emu_decoded *in = &wave->instruction->decoded;
+    check_alignment needed = wave->site->alignment;
+    return needed == CHECK_ALIGNMENT_OF_PARTS
+               ? in->offset % check_min(in->opcode->memory.size, 4) == 0
+               : needed == CHECK_ALIGNMENT_ANY || needed == CHECK_ALIGNMENT_OF_LANE_ADDRESS;
+}
+
 void check_alignment_instruction(check_wave *wave)
 {
     uint64_t lanes = emu_wave_active_lanes(wave->engine);
@@ -103,10 +112,10 @@ void check_alignment_access(check_wave *wave, const emu_access *access)
     if (!is_atomic && wave->site->alignment != CHECK_ALIGNMENT_OF_DATA)
         return;
     EACH_BIT(lane, access->lanes)
-        if (access->addresses[lane] & (access->size - 1)) {
+        if (emu_access_address(access, lane) & (access->size - 1)) {
             examine(wave, lane,
                     (fault){is_atomic ? "an atomic operation's address" : "a transposing load's address",
-                            access->addresses[lane], access->size,
+                            emu_access_address(access, lane), access->size,
                             is_atomic ? "hardware faults on it" : "hardware needs one here"});
             return;
         }

@@ -15,6 +15,9 @@ typedef enum check_alignment {
 
 check_alignment check_alignment_of(const emu_instruction *instruction);
 
+/* Whether the instruction at hand has no finding in a passage, whose registers have been seen to. */
+bool check_alignment_is_certain(const check_wave *wave);
+
 /* For an instruction that has one. */
 void check_alignment_instruction(check_wave *wave);
 void check_alignment_access(check_wave *wave, const emu_access *access);

@@ -35,7 +35,7 @@ void check_atomic_access(check_wave *wave, const check_access *access)
                                      __builtin_popcountll(access->lanes));
     if (!tally)
         return;
-    check_location location = check_locate(access->space, access->region, access->whole->addresses[lane]);
+    check_location location = check_locate(access->space, access->region, check_address(access, lane));
     check_finding finding = {.place = place, .buffer = location.buffer, .offset = location.offset};
     check_report(dispatch, tally, &finding, "%s drops this atomic at %s, %s; %s, or use %s\n  at %s",
                  wave->instruction->chip->name, location.text.text,

@@ -87,6 +87,14 @@ void *check_allocate_zeroed(size_t size)
     return memory;
 }
 
+void *check_allocate(size_t size)
+{
+    void *memory = malloc(size);
+    if (!memory)
+        run_out_of_memory();
+    return memory;
+}
+
 void *check_allocate_once(void *_Atomic *slot, size_t size)
 {
     void *present = atomic_load_explicit(slot, memory_order_acquire);

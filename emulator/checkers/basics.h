@@ -36,6 +36,7 @@ unsigned check_kinds_selected(void);
 
 /* Ends the process if there is no memory: a check that was left out must not look like a pass. */
 void *check_allocate_zeroed(size_t size);
+void *check_allocate(size_t size);
 
 /* For a table that several threads may need first. Returns the one that got into the slot. */
 void *check_allocate_once(void *_Atomic *slot, size_t size);
@@ -79,6 +80,14 @@ typedef struct check_registers {
 static inline bool check_registers_have(const check_registers *set, unsigned reg)
 {
     return set->words[reg / 64] >> reg % 64 & 1;
+}
+
+static inline bool check_registers_meet(const check_registers *a, const check_registers *b)
+{
+    uint64_t common = 0;
+    for (unsigned word = 0; word < EMU_REG_END / 64; word++)
+        common |= a->words[word] & b->words[word];
+    return common;
 }
 
 static inline void check_registers_add(check_registers *set, unsigned reg)

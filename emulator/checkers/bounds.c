@@ -69,7 +69,7 @@ static stray stray_of(const check_wave *wave, const emu_access *access, uint64_t
                        check_here(wave, scalar ? check_first_bit(emu_wave_active_lanes(wave->engine)) : lane),
                    .kind = access->kind,
                    .space = access->space,
-                   .address = access->addresses[lane],
+                   .address = emu_access_address(access, lane),
                    .size = access->size};
 }
 
@@ -112,12 +112,12 @@ static uint64_t excuse_widening(check_wave *wave, const check_access *part, uint
     const emu_access *load = part->whole;
     uint64_t address = end / load->size * load->size, widened = 0;
     if (load->instruction->unit == EMU_UNIT_SCALAR_MEMORY)
-        address = load->addresses[0];
+        address = emu_access_address(load, 0);
     else if (load->kind != EMU_ACCESS_LOAD || load->space == EMU_SPACE_PRIVATE ||
              4 * (end - address) < 3 * load->size)
         return outside;
     EACH_BIT(lane, outside)
-        widened |= (uint64_t)(load->addresses[lane] == address) << lane;
+        widened |= (uint64_t)(emu_access_address(load, lane) == address) << lane;
     if (widened && check_wants(wave, CHECK_BOUNDS))
         check_uninitialised_mark_excess(wave, part, widened, end - address);
     return outside & ~widened;
@@ -129,7 +129,7 @@ static uint64_t lanes_within(const emu_access *access, uint64_t lanes, uint64_t 
     uint64_t within = 0;
     if (extent >= size)
         EACH_BIT(lane, lanes)
-            within |= (uint64_t)(access->addresses[lane] - start <= extent - size) << lane;
+            within |= (uint64_t)(emu_access_address(access, lane) - start <= extent - size) << lane;
     return within;
 }
 
@@ -162,7 +162,7 @@ static uint64_t lanes_running_on(const emu_access *access, uint64_t within, uint
     uint64_t running = 0;
     EACH_BIT(lane, others & ~UINT64_C(1))
         if ((within | running) >> (lane - 1) & 1 &&
-            access->addresses[lane] - access->addresses[lane - 1] == access->size)
+            emu_access_address(access, lane) - emu_access_address(access, lane - 1) == access->size)
             running |= check_bit(lane);
     return running;
 }
@@ -179,7 +179,7 @@ static bool take_region(check_wave *wave, const emu_access *access, uint64_t *la
     uint64_t outside = starting & ~within;
     uint64_t end = region->start + region->size;
     if (outside && !(outside = excuse_widening(wave, part, outside, end)) && !within) {
-        part->size = end - access->addresses[check_first_bit(starting)];
+        part->size = end - emu_access_address(access, check_first_bit(starting));
         within = starting;
     }
     outside |= region->kind == CHECK_REGION_VARIABLE ? lanes_running_on(access, starting, *lanes) : 0;
@@ -192,7 +192,7 @@ static bool take_region(check_wave *wave, const emu_access *access, uint64_t *la
 /* Lanes within bounds go first, since they tell which buffer the others were meant for. */
 static bool take_global(check_wave *wave, const emu_access *access, uint64_t *lanes, check_access *part)
 {
-    part->region = check_region_find(wave, access->addresses[check_first_bit(*lanes)]);
+    part->region = check_region_find(wave, emu_access_address(access, check_first_bit(*lanes)));
     if (part->region && check_access_fits(part, part->region->start, part->region->size)) {
         *lanes = 0;
         if (part->region->kind == CHECK_REGION_OTHER)
@@ -200,7 +200,8 @@ static bool take_global(check_wave *wave, const emu_access *access, uint64_t *la
         return part->region->kind != CHECK_REGION_OTHER;
     }
     EACH_BIT(lane, *lanes)
-        if (*lanes >> lane & 1 && (part->region = check_region_find(wave, access->addresses[lane])) &&
+        if (*lanes >> lane & 1 &&
+            (part->region = check_region_find(wave, emu_access_address(access, lane))) &&
             take_region(wave, access, lanes, part))
             return true;
     if (*lanes)
@@ -213,6 +214,29 @@ static uint64_t private_extent(const emu_dispatch_view *view)
 {
     const emu_dispatch *dispatch = view->dispatch;
     return view->dynamic_stack ? dispatch->scratch.bytes_per_wave / view->lanes : dispatch->private_bytes;
+}
+
+static uint64_t segment_extent(const check_wave *wave, emu_space space)
+{
+    const emu_dispatch_view *view = wave->dispatch->view;
+    return space == EMU_SPACE_LOCAL ? view->dispatch->local_bytes : private_extent(view);
+}
+
+bool check_bounds_find(check_wave *wave, check_access *access, bool second_half, check_extent *extent)
+{
+    check_extent object, memory = {0, segment_extent(wave, access->space)};
+    if (!check_objects_find(wave, access, second_half, &object))
+        return false;
+    if (access->space == EMU_SPACE_GLOBAL) {
+        access->region = check_region_find(wave, check_address(access, check_first_bit(access->lanes)));
+        memory =
+            access->region ? (check_extent){access->region->start, access->region->size} : (check_extent){0};
+    }
+    if (!check_access_fits(access, memory.start, memory.size))
+        return false;
+    extent->start = check_max(object.start, memory.start);
+    extent->size = check_min(object.start + object.size, memory.start + memory.size) - extent->start;
+    return true;
 }
 
 bool check_bounds_next_part(check_wave *wave, const emu_access *access, uint64_t *lanes, check_access *part)
@@ -231,8 +255,5 @@ bool check_bounds_next_part(check_wave *wave, const emu_access *access, uint64_t
     if (access->space == EMU_SPACE_GLOBAL)
         return take_global(wave, access, lanes, part);
     *lanes = 0;
-    const emu_dispatch_view *view = wave->dispatch->view;
-    return take_segment(wave, access,
-                        access->space == EMU_SPACE_LOCAL ? view->dispatch->local_bytes : private_extent(view),
-                        part);
+    return take_segment(wave, access, segment_extent(wave, access->space), part);
 }

@@ -1,11 +1,10 @@
 /* The one observer behind --check. It keeps the levels of state, and hands each event to the checkers. */
-#include "emulator/checkers/atomic.h"
-#include "emulator/checkers/bounds.h"
+#include "emulator/checkers/accesses.h"
 #include "emulator/checkers/filter.h"
+#include "emulator/checkers/instructions.h"
 #include "emulator/checkers/program/work.h"
 #include "emulator/checkers/state.h"
 #include "emulator/checkers/total.h"
-#include "emulator/checkers/uninitialised/host_writes.h"
 
 #include <stdlib.h>
 
@@ -66,6 +65,7 @@ static void free_thread(check_thread *thread)
         thread->free_groups = group->next_free;
     check_pool_free(&thread->race.pool);
     free(thread->objects.objects);
+    free(thread->play.admission);
     free(thread);
 }
 
@@ -167,6 +167,7 @@ static void *begin_wave(void *state, emu_wave *engine, unsigned index)
 static void end_wave(void *state, bool finished)
 {
     check_wave *wave = state;
+    check_race_finish_access(wave);
     check_wait_end_wave(wave);
     check_uninitialised_end_wave(wave, finished);
     wave->next_free = wave->thread->free_waves;
@@ -179,112 +180,10 @@ static void barrier_released(void *group)
     check_race_barrier_released(group);
 }
 
-static void handle_event(check_wave *wave, check_event event)
-{
-    check_fences_instruction(wave);
-    switch (event) {
-    case CHECK_EVENT_CACHE:
-        check_race_fence(wave);
-        check_program_fence(wave);
-        /* fall through */
-    case CHECK_EVENT_MEMORY:
-        wave->time++;
-        check_wait_issue(wave);
-        break;
-    case CHECK_EVENT_WAIT:
-        check_wait_complete(wave);
-        check_program_wait(wave);
-        break;
-    case CHECK_EVENT_ARRIVAL:
-        check_barrier_arrive(wave);
-        check_race_arrive(wave);
-        break;
-    case CHECK_EVENT_GRID_BARRIER:
-        check_grid_join(wave);
-        break;
-    case CHECK_EVENT_CALL:
-        check_objects_enter(wave);
-        check_calls_enter(wave);
-        break;
-    default:
-        check_calls_jump(wave);
-    }
-}
-
-__attribute__((noinline)) static void examine(check_wave *wave, emu_instruction *instruction,
-                                              check_site *site)
-{
-    if (wave->race.unfinished)
-        check_race_finish_access(wave);
-    wave->instruction = instruction;
-    wave->site = site = site ? site : check_site_of(wave, instruction);
-    if (!check_hazard_passes(&wave->hazard, &site->hazard))
-        check_hazard_instruction(wave);
-    if (check_site_may_touch(site, &wave->wait.awaited))
-        check_wait_uses(wave);
-    if (site->alignment)
-        check_alignment_instruction(wave);
-    wave->lanes.meets_idle = (site->lanes_role || wave->lanes.is_woken) && check_lanes_instruction(wave);
-    if (wave->lanes.meets_idle ||
-        (wave->dispatch->follows_values && check_site_may_touch(site, &wave->uninitialised.tainted)))
-        check_uninitialised_instruction(wave);
-    wave->uninitialised.first_vectors_written |= site->first_vectors_written;
-    if (site->event)
-        handle_event(wave, site->event);
-}
-
-/* Most instructions are arithmetic on registers that have arrived and are defined, and end here. */
-static void before_instruction(void *state, emu_wave *engine, emu_instruction *instruction)
+static void on_access(void *wave, emu_wave *engine, emu_access *access)
 {
     (void)engine;
-    check_wave *wave = state;
-    check_site *site = atomic_load_explicit(&instruction->notes[check_note_index], memory_order_acquire);
-    if (!site || !site->is_ordinary || wave->race.unfinished || wave->lanes.is_woken ||
-        !check_hazard_passes(&wave->hazard, &site->hazard) ||
-        check_site_may_touch(site, &wave->wait.awaited) ||
-        (wave->uninitialised.taint && check_site_may_touch(site, &wave->uninitialised.tainted)))
-        examine(wave, instruction, site);
-    else
-        wave->uninitialised.first_vectors_written |= site->first_vectors_written;
-}
-
-/* Returns the lanes that are to load zero, as they would from memory without a pattern. */
-static uint64_t examine_buffer(check_wave *wave, const check_access *part)
-{
-    check_definedness *definedness = part->region->definedness;
-    if (wave->dispatch->program.work)
-        check_program_access(wave, part);
-    if (part->kind == EMU_ACCESS_ATOMIC)
-        check_atomic_access(wave, part);
-    return definedness && definedness->patterned ? check_host_memory_access(definedness, part) : 0;
-}
-
-static void examine_part(check_wave *wave, const check_access *part, bool may_race)
-{
-    if (wave->dispatch->follows_values)
-        check_uninitialised_access(wave, part);
-    if (part->space == EMU_SPACE_LOCAL
-            ? wave->dispatch->follows_local
-            : may_race && part->space == EMU_SPACE_GLOBAL && check_wants(wave, CHECK_RACE))
-        check_race_access(wave, part);
-}
-
-static void on_access(void *state, emu_wave *engine, emu_access *access)
-{
-    (void)engine;
-    check_wave *wave = state;
-    if (access->instruction->unit == EMU_UNIT_FLAT_MEMORY)
-        check_wait_flat_access(wave, access->space);
-    if (wave->site->alignment)
-        check_alignment_access(wave, access);
-    bool may_race = access->kind != EMU_ACCESS_ATOMIC || !check_grid_takes(wave, access);
-    check_access part;
-    uint64_t blank = 0;
-    for (uint64_t lanes = access->lanes; check_bounds_next_part(wave, access, &lanes, &part);) {
-        blank |= part.region ? examine_buffer(wave, &part) : 0;
-        examine_part(wave, &part, may_race);
-    }
-    access->lanes &= ~blank;
+    check_examine_access(wave, access);
 }
 
 __attribute__((constructor)) static void register_checkers(void)
@@ -296,9 +195,11 @@ __attribute__((constructor)) static void register_checkers(void)
         .end_workgroup = end_workgroup,
         .begin_wave = begin_wave,
         .end_wave = end_wave,
-        .before_instruction = before_instruction,
+        .before_instruction = check_before_instruction,
         .access = on_access,
         .barrier_released = barrier_released,
+        .enter_passage = check_enter_passage,
+        .continue_passage = check_continue_passage,
     };
     check_note_index = emu_observer_register(&observer);
 }

@@ -61,8 +61,13 @@ static check_piece *add_run(check_piece *piece, uint64_t address, unsigned lane,
     unsigned end = start + count * size, lanes_in_line = 0;
     uint64_t line = address / CHECK_LINE_BYTES, bytes = UINT64_MAX << start;
     check_lane_map map = {lane, 1, start, size};
-    if (count > 1)
-        lanes_in_line = size == 12 ? 5 : CHECK_LINE_BYTES >> __builtin_ctz(size);
+    if (count > 1 && size == 12) {
+        lanes_in_line = 5;
+    } else if (count > 1) {
+        /* From the line's start, so that the map is the same whichever of the lanes are active. */
+        lanes_in_line = CHECK_LINE_BYTES >> __builtin_ctz(size);
+        map = (check_lane_map){lane - (start >> __builtin_ctz(size)), 1, start & (size - 1), size};
+    }
     for (; end > CHECK_LINE_BYTES; end -= CHECK_LINE_BYTES, bytes = UINT64_MAX) {
         *piece++ = (check_piece){line++, bytes, map};
         map.lane += lanes_in_line;
@@ -70,6 +75,45 @@ static check_piece *add_run(check_piece *piece, uint64_t address, unsigned lane,
     }
     *piece = (check_piece){line, bytes & check_low_bits(end), map};
     return piece + 1;
+}
+
+/* Gives each of the low 32 bits twice. */
+static uint64_t doubled(uint64_t bits)
+{
+    static const uint64_t masks[] = {0x0000ffff0000ffff, 0x00ff00ff00ff00ff, 0x0f0f0f0f0f0f0f0f,
+                                     0x3333333333333333, 0x5555555555555555};
+#pragma GCC unroll 5
+    for (unsigned i = 0; i < 5; i++)
+        bits = (bits | bits << (16 >> i)) & masks[i];
+    return bits * 3;
+}
+
+/* Whether the lanes would lie end to end, and each within a line, if those between them were active too. */
+static bool is_run_with_gaps(const uint64_t *addresses, uint64_t starts, unsigned size)
+{
+    uint64_t origin = addresses[__builtin_ctzll(starts)] - (uint64_t)__builtin_ctzll(starts) * size;
+    if ((size | origin) & (size - 1))
+        return false;
+    EACH_BIT(lane, starts)
+        if (addresses[lane] != origin + lane * size)
+            return false;
+    return true;
+}
+
+static check_piece *add_run_with_gaps(check_piece *piece, const uint64_t *addresses, uint64_t lanes,
+                                      unsigned size)
+{
+    unsigned shift = __builtin_ctz(size);
+    while (lanes) {
+        unsigned lane = __builtin_ctzll(lanes), before = addresses[lane] % CHECK_LINE_BYTES >> shift;
+        uint64_t taken = lanes >> lane & check_low_bits((CHECK_LINE_BYTES >> shift) - before),
+                 bytes = taken << before;
+        for (unsigned i = 0; i < shift; i++)
+            bytes = doubled(bytes);
+        *piece++ = (check_piece){addresses[lane] / CHECK_LINE_BYTES, bytes, {lane - before, 1, 0, size}};
+        lanes &= ~(taken << lane);
+    }
+    return piece;
 }
 
 /* Lanes that go down the columns of an array have their neighbours in memory a workgroup's width away. */
@@ -111,6 +155,13 @@ static void collect(check_footprint *footprint, const uint64_t *addresses, uint6
     uint64_t adjacent = found.adjacent & distinct & distinct << 1, starts = distinct & ~adjacent;
     uint64_t alone = starts & ~(adjacent >> 1);
     footprint->shared = same;
+    footprint->is_solid = !(starts & (starts - 1));
+    if (!footprint->is_solid && !same && is_run_with_gaps(addresses, starts, size)) {
+        footprint->lowest = addresses[__builtin_ctzll(lanes)];
+        footprint->highest = addresses[63 - __builtin_clzll(lanes)];
+        footprint->count = add_run_with_gaps(footprint->pieces, addresses, lanes, size) - footprint->pieces;
+        return;
+    }
     uint64_t lowest = UINT64_MAX, highest = 0;
     unsigned step = alone ? find_step(addresses, alone) : 1;
 
@@ -152,6 +203,16 @@ void check_footprint_measure(check_footprint *footprint, const uint64_t *address
 #endif
     collect(footprint, addresses, lanes, size,
             compare_one_by_one(addresses, 64 - __builtin_clzll(lanes), size));
+}
+
+void check_footprint_measure_offsets(check_footprint *footprint, uint64_t base, const uint32_t *offsets,
+                                     uint64_t lanes, unsigned size)
+{
+    uint64_t addresses[CHECK_MAX_LANES];
+    for (size_t first = 0; first < CHECK_MAX_LANES && lanes >> first; first += 32)
+        for (size_t i = 0; i < 32; i++)
+            addresses[first + i] = base + offsets[first + i];
+    check_footprint_measure(footprint, addresses, lanes, size);
 }
 
 unsigned check_lane_at(check_lane_map map, unsigned byte)

@@ -23,14 +23,21 @@ typedef struct check_piece {
     check_lane_map lanes;
 } check_piece;
 
+#define CHECK_MAX_PIECES (2 * CHECK_MAX_LANES)
+
 typedef struct check_footprint {
     uint64_t lowest, highest; /* of the addresses at which lanes start */
     bool shared;              /* neighbouring lanes have the same address */
+    bool is_solid;            /* it is known to have every byte from its first to its last */
     unsigned count;
-    check_piece pieces[2 * CHECK_MAX_LANES];
+    check_piece *pieces; /* its owner gives it room for CHECK_MAX_PIECES */
 } check_footprint;
 
 typedef struct check_region check_region;
+
+typedef struct check_extent {
+    uint64_t start, size;
+} check_extent;
 
 /* Those lanes of an access that lie in one piece of memory, within its bounds. */
 typedef struct check_access {
@@ -42,6 +49,23 @@ typedef struct check_access {
     unsigned size;
     check_footprint footprint;
 } check_access;
+
+static inline uint64_t check_address(const check_access *access, unsigned lane)
+{
+    return emu_access_address(access->whole, lane);
+}
+
+static inline const uint32_t *check_values(const check_access *access, unsigned dword)
+{
+    return access->whole->values + (size_t)dword * CHECK_MAX_LANES;
+}
+
+/* Whether it has many pieces, with fewer than three lanes in most. */
+static inline bool check_is_scattered(const check_access *access)
+{
+    unsigned count = access->footprint.count;
+    return count >= 8 && 8 * count >= 3u * __builtin_popcountll(access->lanes);
+}
 
 static inline bool check_access_fits(const check_access *access, uint64_t start, uint64_t extent)
 {
@@ -59,6 +83,10 @@ static inline uint64_t check_bytes_between(uint64_t line, uint64_t start, uint64
 /* `lanes` is not empty, and `size` is at most a line. */
 void check_footprint_measure(check_footprint *footprint, const uint64_t *addresses, uint64_t lanes,
                              unsigned size);
+
+/* The same, where each lane's address is `base` plus its offset. */
+void check_footprint_measure_offsets(check_footprint *footprint, uint64_t base, const uint32_t *offsets,
+                                     uint64_t lanes, unsigned size);
 
 static inline bool check_same_lanes(check_lane_map a, check_lane_map b)
 {

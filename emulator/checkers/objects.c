@@ -146,7 +146,7 @@ static bool find_candidates(const check_wave *wave, emu_space space, bool second
 /* Offsets in local and private memory have 32 bits, and may have wrapped. */
 static int64_t offset_in(const check_object *object, const check_access *access, unsigned lane)
 {
-    uint64_t offset = access->whole->addresses[lane] - object->start;
+    uint64_t offset = check_address(access, lane) - object->start;
     return access->space == EMU_SPACE_GLOBAL ? (int64_t)offset : (int32_t)offset;
 }
 
@@ -159,7 +159,7 @@ static uint64_t lanes_within(const check_object *object, const check_access *acc
         int64_t offset = offset_in(object, access, lane);
         bool touches = offset > -size && offset < extent;
         bool excused = access->space == EMU_SPACE_GLOBAL ||
-                       (access->kind == EMU_ACCESS_LOAD && access->whole->addresses[lane] % size == 0);
+                       (access->kind == EMU_ACCESS_LOAD && check_address(access, lane) % size == 0);
         *touching |= (uint64_t)touches << lane;
         within |= (uint64_t)(touches && (excused || (offset >= 0 && offset + size <= extent))) << lane;
     }
@@ -185,20 +185,37 @@ static void report(check_wave *wave, const check_access *access, const candidate
     check_bounds_report_object(wave, access->whole, strays, &region);
 }
 
-static uint64_t examine(check_wave *wave, const check_access *access, bool second_half,
-                        struct check_object_slot *right)
+static bool find_holder(const check_wave *wave, const check_access *access, bool second_half,
+                        candidates *found, check_extent *holder)
+{
+    *holder = (check_extent){0, UINT64_MAX};
+    if (!check_objects_apply(wave) || !find_candidates(wave, access->space, second_half, found))
+        return true;
+    for (const check_object *each = found->items; each < found->items + found->count; each++) {
+        *holder = (check_extent){each->start, each->size};
+        if (check_access_fits(access, each->start, each->size))
+            return true;
+    }
+    return false;
+}
+
+bool check_objects_apply(const check_wave *wave)
+{
+    return wave->thread->objects.kernel && wave->site->facts && wave->site->facts->targets;
+}
+
+bool check_objects_find(const check_wave *wave, const check_access *access, bool second_half,
+                        check_extent *extent)
 {
     candidates found;
-    right->start = 0;
-    right->size = UINT64_MAX;
-    if (!find_candidates(wave, access->space, second_half, &found))
+    return find_holder(wave, access, second_half, &found, extent);
+}
+
+static uint64_t examine(check_wave *wave, const check_access *access, bool second_half, check_extent *right)
+{
+    candidates found;
+    if (find_holder(wave, access, second_half, &found, right))
         return 0;
-    for (const check_object *each = found.items; each < found.items + found.count; each++) {
-        right->start = each->start;
-        right->size = each->size;
-        if (check_access_fits(access, each->start, each->size))
-            return 0;
-    }
     uint64_t strays = access->lanes, touching = 0;
     for (const check_object *each = found.items; each < found.items + found.count; each++)
         strays &= ~lanes_within(each, access, &touching);
@@ -211,16 +228,16 @@ uint64_t check_objects_find_strays(check_wave *wave, const check_access *access)
 {
     check_objects_thread *thread = &wave->thread->objects;
     const check_site *site = wave->site;
-    if (!thread->kernel || !site->facts || !site->facts->targets)
+    if (!check_objects_apply(wave))
         return 0;
     bool second_half = thread->second_half;
     thread->second_half = site->paired && !second_half;
     if (wave->calls.depth)
-        return examine(wave, access, second_half, &(struct check_object_slot){0});
+        return examine(wave, access, second_half, &(check_extent){0});
     uint64_t pc = wave->instruction->pc, key = (pc + second_half) * 4 + access->space;
     struct check_object_slot *slot = &thread->slots[(pc / 4 + second_half) % CHECK_OBJECT_SLOTS];
-    if (slot->key == key && check_access_fits(access, slot->start, slot->size))
+    if (slot->key == key && check_access_fits(access, slot->extent.start, slot->extent.size))
         return 0;
     slot->key = key;
-    return examine(wave, access, second_half, slot);
+    return examine(wave, access, second_half, &slot->extent);
 }

@@ -23,7 +23,8 @@ typedef struct check_objects_thread {
     bool second_half;
     /* Where the kernel's own instructions were last found to be right. */
     struct check_object_slot {
-        uint64_t key, start, size;
+        uint64_t key;
+        check_extent extent;
     } slots[CHECK_OBJECT_SLOTS];
 } check_objects_thread;
 
@@ -38,6 +39,13 @@ void check_objects_begin_thread(check_thread *thread, const check_function *kern
 
 /* Before the call at hand is counted. */
 void check_objects_enter(check_wave *wave);
+
+/* Whether anything is known of what the access at hand may reach. */
+bool check_objects_apply(const check_wave *wave);
+
+/* Gives the object that holds all of the access, or all memory if none is known. False if none holds it. */
+bool check_objects_find(const check_wave *wave, const check_access *access, bool second_half,
+                        check_extent *extent);
 
 /* Reports the lanes that have left their object, and returns those that lie wholly outside. */
 uint64_t check_objects_find_strays(check_wave *wave, const check_access *access);

@@ -46,7 +46,8 @@ typedef struct check_site {
     atomic_bool keeps_readers;      /* a load of local memory for which no earlier one can stand */
     _Atomic uint8_t intent;         /* a check_intent, found when it is first needed */
     _Atomic uint8_t leads_to_compare_swap; /* a check_answer */
-    atomic_bool plain;                     /* it is such that no compiler makes it of an atomic access */
+    _Atomic uint8_t gather_score;
+    atomic_bool plain; /* it is such that no compiler makes it of an atomic access */
 
     /* NULL without facts. A function's first instruction keeps the function, behind its site. */
     const check_function *function;

@@ -4,6 +4,7 @@
 
 #include "emulator/checkers/barrier.h"
 #include "emulator/checkers/findings.h"
+#include "emulator/checkers/passages/play.h"
 #include "emulator/checkers/program/kernels.h"
 #include "emulator/checkers/race/race.h"
 #include "emulator/checkers/regions.h"
@@ -41,10 +42,11 @@ struct check_thread {
     bool has_facts;
     unsigned compiler;  /* the release of clang that made the kernel; 0 if none says so */
     bool lacks_padding; /* no type of the source has any */
+    uint64_t gathers;
     check_objects_thread objects;
     check_region_cache regions;
     check_race_thread race;
-    check_program_thread program;
+    check_play_thread play;
 };
 
 struct check_group {
@@ -81,6 +83,15 @@ struct check_wave {
 static inline bool check_wants(const check_wave *wave, check_kind kind)
 {
     return wave->dispatch->kinds >> kind & 1;
+}
+
+/* Once the wave's last access has happened. */
+static inline void check_race_finish_access(check_wave *wave)
+{
+    atomic_store_explicit(&wave->thread->race.storing, 0, memory_order_release);
+    if (wave->race.watching)
+        check_race_finish_watch(wave);
+    wave->race.unfinished = false;
 }
 
 #endif

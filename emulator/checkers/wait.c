@@ -31,6 +31,9 @@ static check_operation *operation_at(check_queue *queue, uint32_t position)
 
 static void await_result(check_wait_wave *wait, check_operation *operation, const check_counting *counting)
 {
+    if (wait->is_sure_to_await || !counting->result_count)
+        return;
+    wait->awaited_count++;
     operation->result = counting->result;
     operation->result_count = counting->result_count;
     for (unsigned reg = counting->result; reg < counting->result + counting->result_count; reg++) {
@@ -41,6 +44,9 @@ static void await_result(check_wait_wave *wait, check_operation *operation, cons
 
 static void deliver_result(check_wait_wave *wait, check_operation *operation)
 {
+    if (!operation->result_count)
+        return;
+    wait->awaited_count--;
     for (unsigned reg = operation->result; reg < operation->result + operation->result_count; reg++)
         if (!--wait->loads[reg])
             check_registers_remove(&wait->awaited, reg);
@@ -167,31 +173,110 @@ static bool arrives_later(const check_wave *wave, const emu_register_use *use, e
            (wave->site->counting.queue == id || wave->instruction->unit == EMU_UNIT_FLAT_MEMORY);
 }
 
-/* After a finding the wave is treated as if it had waited, so that one missing wait is one finding. */
-static void examine_register(check_wave *wave, const emu_register_use *use, unsigned reg)
+/* The newest operation in the queue that this use of the register should have waited for. */
+static bool find_unawaited(check_wave *wave, const emu_register_use *use, unsigned reg, emu_counter id,
+                           uint32_t *position)
 {
-    for (emu_counter id = 0; id < EMU_COUNTER_COUNT; id++) {
-        check_queue *queue = &wave->wait.queues[id];
-        for (uint32_t position = queue->issued; position-- != queue->completed;) {
-            const check_operation *operation = operation_at(queue, position);
-            if (reg - operation->result < operation->result_count && !arrives_later(wave, use, id)) {
-                report(wave, use, reg, id, position);
-                shorten(&wave->wait, queue, id == EMU_COUNTER_SCALAR ? 0 : queue->issued - position - 1);
-                break;
-            }
-        }
+    check_queue *queue = &wave->wait.queues[id];
+    for (*position = queue->issued; (*position)-- != queue->completed;) {
+        const check_operation *operation = operation_at(queue, *position);
+        if (reg - operation->result < operation->result_count && !arrives_later(wave, use, id))
+            return true;
     }
+    return false;
 }
 
-void check_wait_uses(check_wave *wave)
+/* After a finding the wave is treated as if it had waited, so that one missing wait is one finding. */
+static bool examine_register(check_wave *wave, const emu_register_use *use, unsigned reg, bool reports)
+{
+    bool found = false;
+    uint32_t position;
+    for (emu_counter id = 0; id < EMU_COUNTER_COUNT; id++) {
+        check_queue *queue = &wave->wait.queues[id];
+        if (!find_unawaited(wave, use, reg, id, &position))
+            continue;
+        found = true;
+        if (reports)
+            report(wave, use, reg, id, position);
+        shorten(&wave->wait, queue, id == EMU_COUNTER_SCALAR ? 0 : queue->issued - position - 1);
+    }
+    return found;
+}
+
+static bool examine_uses(check_wave *wave, bool reports)
 {
     const emu_instruction *instruction = wave->instruction;
+    bool found = false;
     if (wave->site->event == CHECK_EVENT_MEMORY)
         make_room(wave, wave->site->counting.queue);
     for (unsigned i = 0; i < instruction->use_count; i++) {
         const emu_register_use *use = &instruction->uses[i];
         for (unsigned reg = check_use_first(wave, use), end = reg + use->count; reg < end; reg++)
             if (check_registers_have(&wave->wait.awaited, reg))
-                examine_register(wave, use, reg);
+                found |= examine_register(wave, use, reg, reports);
     }
+    return found;
+}
+
+void check_wait_uses(check_wave *wave)
+{
+    examine_uses(wave, true);
+}
+
+check_wait_rehearsal check_wait_begin_rehearsal(check_wait_leeway *leeway)
+{
+    check_wait_rehearsal rehearsal = {memset(leeway, 0, sizeof *leeway), {0}};
+    memset(rehearsal.left, CHECK_QUEUE_LENGTH, sizeof rehearsal.left);
+    return rehearsal;
+}
+
+static void note_leeway(const check_wave *wave, check_wait_rehearsal *rehearsal)
+{
+    const emu_instruction *instruction = wave->instruction;
+    for (const emu_register_use *use = instruction->uses; use < instruction->uses + instruction->use_count;
+         use++)
+        for (unsigned reg = use->first; reg < use->first + use->count; reg++)
+            for (emu_counter id = 0; id < EMU_COUNTER_COUNT; id++)
+                if (!arrives_later(wave, use, id))
+                    rehearsal->leeway->left[reg][id] =
+                        check_max(rehearsal->leeway->left[reg][id], rehearsal->left[id]);
+}
+
+bool check_wait_rehearse(check_wave *wave, check_wait_rehearsal *rehearsal)
+{
+    bool is_clean = !examine_uses(wave, false);
+    note_leeway(wave, rehearsal);
+    if (wave->site->event == CHECK_EVENT_WAIT) {
+        check_wait_complete(wave);
+        const uint8_t *limits = wave->site->counting.limits;
+        for (emu_counter id = 0; id < EMU_COUNTER_COUNT; id++)
+            if (id != EMU_COUNTER_SCALAR || !limits[id])
+                rehearsal->left[id] = check_min(
+                    rehearsal->left[id], limits[id] - check_min(limits[id], wave->wait.queues[id].issued));
+    } else if (wave->site->event) {
+        wave->time++;
+        check_wait_issue(wave);
+        if (wave->instruction->unit == EMU_UNIT_FLAT_MEMORY)
+            check_wait_flat_access(wave, EMU_SPACE_GLOBAL);
+    }
+    return is_clean;
+}
+
+bool check_wait_is_within(const check_wave *wave, const check_wait_leeway *leeway)
+{
+    for (emu_counter id = 0; id < EMU_COUNTER_COUNT; id++) {
+        const check_queue *queue = &wave->wait.queues[id];
+        for (uint32_t position = queue->completed; position != queue->issued; position++) {
+            const check_operation *operation = &queue->operations[position % CHECK_QUEUE_LENGTH];
+            for (unsigned i = 0; i < operation->result_count; i++)
+                if (leeway->left[operation->result + i][id] >= queue->issued - position)
+                    return false;
+        }
+    }
+    return true;
+}
+
+bool check_wait_is_complete(const check_wave *wave, emu_counter id, uint32_t time)
+{
+    return time < check_wait_done_before(wave, id);
 }

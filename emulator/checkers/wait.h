@@ -34,10 +34,23 @@ typedef struct check_queue {
 } check_queue;
 
 typedef struct check_wait_wave {
+    unsigned awaited_count; /* operations with a result */
+    bool is_sure_to_await;  /* the operation at hand, before its result is touched */
     check_registers awaited;
     uint8_t loads[EMU_REG_END]; /* how many are on their way to each register */
     check_queue queues[EMU_COUNTER_COUNT];
 } check_wait_wave;
+
+/* For each register, the most operations from before a passage that are left in a queue when it is touched.
+ */
+typedef struct check_wait_leeway {
+    uint8_t left[EMU_REG_END][EMU_COUNTER_COUNT];
+} check_wait_leeway;
+
+typedef struct check_wait_rehearsal {
+    check_wait_leeway *leeway;
+    uint8_t left[EMU_COUNTER_COUNT];
+} check_wait_rehearsal;
 
 check_counting check_counting_of(const emu_instruction *instruction, const emu_chip *chip);
 
@@ -47,6 +60,14 @@ void check_wait_issue(check_wave *wave);
 void check_wait_flat_access(check_wave *wave, emu_space space);
 void check_wait_complete(check_wave *wave);
 void check_wait_end_wave(check_wave *wave);
+
+/* A passage is rehearsed on a wave that has done nothing. Each of its instructions gives false if it has a
+ * finding. */
+check_wait_rehearsal check_wait_begin_rehearsal(check_wait_leeway *leeway);
+bool check_wait_rehearse(check_wave *wave, check_wait_rehearsal *rehearsal);
+/* Whether all that the wave has on its way arrives before the passage touches it. */
+bool check_wait_is_within(const check_wave *wave, const check_wait_leeway *leeway);
+bool check_wait_is_complete(const check_wave *wave, emu_counter id, uint32_t time);
 
 /* The wave's operations of this sort from before the returned time are known to be complete. */
 uint32_t check_wait_done_before(const check_wave *wave, emu_counter counter);

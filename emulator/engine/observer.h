@@ -46,15 +46,51 @@ typedef struct emu_access {
     emu_space space;
     unsigned size; /* bytes for each lane */
     /* For each lane: a GPU address, an offset in local memory, or an offset in the lane's private memory. */
-    const uint64_t *addresses;
-    uint16_t data;   /* the first register stored or combined, unless this is a load */
-    uint16_t result; /* the first register loaded; EMU_REG_DISCARD if there is none */
+    const uint64_t *addresses; /* NULL in a passage, where it is `base` plus the lane's offset */
+    uint64_t base;
+    const uint32_t *offsets;
+    const uint32_t *values; /* that are stored or combined: 64 lanes for each dword */
+    uint16_t data;          /* the first register stored or combined, unless this is a load */
+    uint16_t result;        /* the first register loaded; EMU_REG_DISCARD if there is none */
 
     /* An observer may change these. */
     uint64_t lanes;    /* a lane that is cleared stores nothing and loads zero */
     bool lose_updates; /* every lane of an atomic reads before any writes */
     bool page_fault;   /* the first lane faults, though its address may be mapped */
 } emu_access;
+
+static inline uint64_t emu_access_address(const emu_access *access, unsigned lane)
+{
+    return access->addresses ? access->addresses[lane] : access->base + access->offsets[lane];
+}
+
+/*
+ * A straight run of instructions that translated code does all at once. None of them is a barrier, a call or
+ * an atomic, reads a lane that is not active, or has an address in registers whose low bits hardware would
+ * drop. A load never follows a store to the same memory.
+ */
+typedef struct emu_passage {
+    const void *family; /* passages of one family mean the same by a shape */
+    emu_instruction **instructions;
+    const emu_access *accesses; /* in order, but for what a sighting says */
+    uint32_t instruction_count, access_count;
+    void *_Atomic note; /* the observer's; freed with free() when the code is dropped */
+} emu_passage;
+
+#define EMU_MAX_SIGHTINGS 72
+#define EMU_NO_SHAPE UINT32_MAX
+
+/* The rest of an access in a passage. It may have no lanes. */
+typedef struct emu_sighting {
+    uint64_t base, lanes;
+    const uint32_t *offsets;
+    const uint32_t *values; /* not for private memory */
+    uint32_t least, most;   /* no active lane's offset lies outside */
+    uint32_t shape, factor; /* where these two are the same, so are the offsets; but for EMU_NO_SHAPE */
+} emu_sighting;
+
+typedef bool emu_passage_hook(void *wave_state, emu_passage *passage, const emu_sighting *sightings);
+typedef void emu_store_hook(void *wave_state);
 
 /* Any hook but begin_dispatch may be NULL. Without a begin hook, a level has the state of the one above. */
 typedef struct emu_observer {
@@ -75,6 +111,14 @@ typedef struct emu_observer {
     void (*access)(void *wave_state, emu_wave *wave, emu_access *access);
     /* Every wave that has not ended has arrived at a barrier. */
     void (*barrier_released)(void *workgroup);
+
+    /*
+     * With these, its code may be translated, and they stand for before_instruction and access. The first
+     * comes after a passage's loads and before its stores, and cannot look at registers. If it returns false,
+     * the passage has had no effect and is interpreted. The second comes before each store but the first.
+     */
+    emu_passage_hook *enter_passage;
+    emu_store_hook *continue_passage;
 } emu_observer;
 
 /* Call it from a constructor. Returns the observer's index in emu_instruction.notes. */

@@ -13,7 +13,7 @@
 #define EMU_JUMP_SLOTS 64
 #define EMU_MAX_USER_SGPRS 32
 #define EMU_WINDOWS 4096
-#define EMU_FRAME_ROWS 640
+#define EMU_FRAME_ROWS 768
 /* Translated code may read this far before local memory, and after the most that there can be. */
 #define EMU_LOCAL_MARGIN 4096
 
@@ -42,6 +42,12 @@ typedef struct emu_frame {
     /* After a failure: the instruction; above it any window's index plus one, and then an address for that.
      */
     uint64_t culprit, address;
+    /* For observed code. */
+    emu_passage_hook *enter_passage;
+    emu_store_hook *continue_passage;
+    emu_passage *passages; /* by segment */
+    emu_sighting sightings[EMU_MAX_SIGHTINGS];
+
     emu_window windows[EMU_WINDOWS];
     emu_row rows[EMU_FRAME_ROWS];
 } emu_frame;
@@ -113,6 +119,7 @@ struct emu_wave {
     uint64_t scratch_address;
     emu_stop *stop;
     void *observed[EMU_MAX_OBSERVERS];
+    void *follower_state;     /* that of the observer which takes passages */
     emu_step_watcher watcher; /* of the instruction at hand */
     void *watcher_state;
     emu_wave *next_free;

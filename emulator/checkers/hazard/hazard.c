@@ -272,17 +272,23 @@ static void advance_watches(check_wave *wave)
         report(wave, &worst);
 }
 
-void check_hazard_instruction(check_wave *wave)
+uint64_t check_hazard_trigger(const check_wave *wave)
 {
-    check_hazard_wave *state = &wave->hazard;
     check_hazard_site *site = &wave->site->hazard;
-    advance_watches(wave);
     if (!site->searched) {
         site->trigger = find_trigger(wave);
         site->searched = true;
     }
+    return site->trigger;
+}
+
+void check_hazard_instruction(check_wave *wave)
+{
+    check_hazard_wave *state = &wave->hazard;
+    advance_watches(wave);
+    uint64_t trigger = check_hazard_trigger(wave);
     for (const check_rule *rule = check_rules;
-         site->trigger & state->read_pairs && rule < check_rules + check_rule_count; rule++)
+         trigger & state->read_pairs && rule < check_rules + check_rule_count; rule++)
         if (state->watch_count < CHECK_MAX_WATCHES)
             state->watch_count +=
                 begin_watch(wave, rule, state->read_pairs, &state->watches[state->watch_count]);

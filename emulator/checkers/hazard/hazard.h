@@ -38,6 +38,8 @@ typedef struct check_hazard_wave {
 void check_hazard_derive(check_hazard_site *site, const emu_instruction *instruction);
 void check_hazard_begin_wave(check_wave *wave);
 void check_hazard_instruction(check_wave *wave);
+/* That of the instruction at hand, once its paths have been searched. */
+uint64_t check_hazard_trigger(const check_wave *wave);
 
 /* Whether check_hazard_instruction has anything to do. */
 static inline bool check_hazard_passes(check_hazard_wave *wave, const check_hazard_site *site)

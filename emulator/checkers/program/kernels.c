@@ -4,10 +4,6 @@
 #include "emulator/checkers/program/touches.h"
 #include "emulator/checkers/state.h"
 
-/* Each piece of a gather misses the host's caches, so a thread follows only its first few in a dispatch. */
-#define SCATTERED_PIECES 24
-#define CAREFUL_GATHERS 1024
-
 /* ROCr's own kernels have no name. Their copies and fills are known from its calls. */
 void check_program_begin_dispatch(check_dispatch *dispatch, bool is_runtimes)
 {
@@ -99,7 +95,7 @@ static check_manner manner_of_atomic(const check_wave *wave, const check_access 
 {
     if (atomic->whole->result == EMU_REG_DISCARD)
         return CHECK_MANNER_UPDATE;
-    if (intent == CHECK_INTENT_ADDITION && check_race_adds_nothing(wave, atomic))
+    if (intent == CHECK_INTENT_ADDITION && check_race_adds_nothing(atomic))
         return CHECK_MANNER_POLL;
     if (intent == CHECK_INTENT_COMPARE_SWAP)
         return wave->program.guessed ? CHECK_MANNER_LOOP : CHECK_MANNER_EXCHANGE;
@@ -140,9 +136,6 @@ void check_program_access(check_wave *wave, const check_access *access)
     check_manner manner = access->kind == EMU_ACCESS_LOAD    ? manner_of_load(wave, intent)
                           : access->kind == EMU_ACCESS_STORE ? manner_of_store(wave, access, intent)
                                                              : manner_of_atomic(wave, access, intent);
-    if (manner == CHECK_MANNER_READ && access->footprint.count >= SCATTERED_PIECES &&
-        ++wave->thread->program.gathers > CAREFUL_GATHERS)
-        return;
     check_touch *touch = atomic_load_explicit(&region->touches[manner], memory_order_acquire);
     if (!touch && !is_followed(wave->dispatch, region))
         return;

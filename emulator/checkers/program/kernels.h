@@ -12,10 +12,6 @@ typedef struct check_program_dispatch {
     atomic_bool published;   /* the host may have seen it set a flag */
 } check_program_dispatch;
 
-typedef struct check_program_thread {
-    uint64_t gathers;
-} check_program_thread;
-
 typedef struct check_program_wave {
     uint64_t after_release; /* the instruction behind the last wait for stores alone */
     bool fenced;

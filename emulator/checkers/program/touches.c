@@ -130,18 +130,15 @@ void check_touch_add_range(check_touch *touch, uint64_t address, uint64_t size)
         add_bytes(touch, line, check_bytes_between(line, address, address + size), NULL);
 }
 
-static uint64_t value_stored(const check_wave *wave, const check_access *store)
+static uint64_t value_stored(const check_access *store)
 {
-    uint32_t first = emu_wave_vector(wave->engine, store->whole->data)[check_first_bit(store->lanes)];
-    uint32_t kept = check_low_bits(8 * check_min(store->size, 4)) << wave->site->half_shift;
-    for (unsigned dword = 0; dword * 4 < store->size; dword++) {
-        const uint32_t *data = emu_wave_vector(wave->engine, store->whole->data + dword);
+    uint32_t first = check_values(store, 0)[check_first_bit(store->lanes)];
+    uint32_t kept = check_low_bits(8 * check_min(store->size, 4));
+    for (unsigned dword = 0; dword * 4 < store->size; dword++)
         EACH_BIT(lane, store->lanes)
-            if ((data[lane] ^ first) & kept)
+            if ((check_values(store, dword)[lane] ^ first) & kept)
                 return MANY_VALUES;
-    }
-    uint32_t value = (first & kept) >> wave->site->half_shift;
-    return ONE_VALUE | value * (store->size == 1 ? 0x1010101 : store->size == 2 ? 0x10001 : 1);
+    return ONE_VALUE | (first & kept) * (store->size == 1 ? 0x1010101 : store->size == 2 ? 0x10001 : 1);
 }
 
 static void note_value(check_touch *touch, const check_wave *wave, const check_access *store)
@@ -149,8 +146,7 @@ static void note_value(check_touch *touch, const check_wave *wave, const check_a
     uint64_t present = atomic_load_explicit(&touch->value, memory_order_relaxed);
     if (present == MANY_VALUES)
         return;
-    uint64_t value =
-        wave->instruction->unit == EMU_UNIT_SCALAR_MEMORY ? MANY_VALUES : value_stored(wave, store);
+    uint64_t value = wave->instruction->unit == EMU_UNIT_SCALAR_MEMORY ? MANY_VALUES : value_stored(store);
     if (!present && atomic_compare_exchange_strong(&touch->value, &present, value))
         return;
     if (present != value)

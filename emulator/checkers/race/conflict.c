@@ -177,20 +177,19 @@ static side present_side(const check_wave *wave, unsigned lane, check_intent int
     return (side){check_here(wave, lane), intent, check_order_is_informed(wave), false, wave->time};
 }
 
-static void fetch_data(const check_wave *wave, const check_access *store, unsigned lane, uint32_t data[4])
+static void fetch_data(const check_access *store, unsigned lane, uint32_t data[4])
 {
     for (unsigned dword = 0; dword * 4 < store->size; dword++)
-        data[dword] = emu_wave_vector(wave->engine, store->whole->data + dword)[lane];
-    data[0] >>= wave->site->half_shift;
+        data[dword] = check_values(store, dword)[lane];
 }
 
 /* Those of `bytes`, in a line, that the lane's store would leave as they are. */
-static uint64_t bytes_kept(const check_wave *wave, const check_access *store, const uint8_t *line_memory,
-                           uint64_t line, unsigned lane, uint64_t bytes)
+static uint64_t bytes_kept(const check_access *store, const uint8_t *line_memory, uint64_t line,
+                           unsigned lane, uint64_t bytes)
 {
     uint32_t data[4] = {0};
-    fetch_data(wave, store, lane, data);
-    int64_t start = store->whole->addresses[lane] - line * CHECK_LINE_BYTES;
+    fetch_data(store, lane, data);
+    int64_t start = check_address(store, lane) - line * CHECK_LINE_BYTES;
     uint64_t kept = 0;
     for (int64_t i = start < 0 ? -start : 0; i < store->size && start + i < CHECK_LINE_BYTES; i++)
         if (bytes >> (start + i) & 1 && line_memory[start + i] == ((const uint8_t *)data)[i])
@@ -212,7 +211,7 @@ static const uint8_t *memory_of_line(const check_wave *wave, emu_space space, ui
 static bool is_being_stored(const check_wave *wave, const check_entry *entry)
 {
     for (const check_thread *thread = wave->dispatch->threads; thread; thread = thread->next)
-        if (thread->race.storing == check_actor(entry->group, entry->wave))
+        if (thread != wave->thread && thread->race.storing == check_actor(entry->group, entry->wave))
             return true;
     return false;
 }
@@ -226,8 +225,8 @@ static uint64_t bytes_changed(const check_wave *wave, const check_access *store,
         return 0;
     uint64_t bytes = piece->bytes & earlier->bytes;
     for (uint64_t kept = 1; bytes && kept; bytes &= ~kept)
-        kept = bytes_kept(wave, store, memory, piece->line,
-                          check_lane_at(piece->lanes, check_first_bit(bytes)), bytes);
+        kept = bytes_kept(store, memory, piece->line, check_lane_at(piece->lanes, check_first_bit(bytes)),
+                          bytes);
     return bytes;
 }
 
@@ -250,7 +249,7 @@ void check_conflict_examine(check_wave *wave, const check_access *access, const 
 static bool covers(const check_access *access, unsigned lane, uint64_t address)
 {
     return lane < CHECK_MAX_LANES && access->lanes >> lane & 1 &&
-           address - access->whole->addresses[lane] < access->size;
+           address - check_address(access, lane) < access->size;
 }
 
 /* The compiler leaves volatile accesses and assembly in their order, and a scalar load is no one lane's. */
@@ -308,11 +307,11 @@ static bool is_ascending(const check_footprint *footprint)
     return !footprint->shared;
 }
 
-static bool store_the_same(const check_wave *wave, const check_access *store, unsigned lane, unsigned other)
+static bool store_the_same(const check_access *store, unsigned lane, unsigned other)
 {
     uint32_t data[2][4] = {0};
-    fetch_data(wave, store, lane, data[0]);
-    fetch_data(wave, store, other, data[1]);
+    fetch_data(store, lane, data[0]);
+    fetch_data(store, other, data[1]);
     return memcmp(data[0], data[1], store->size) == 0;
 }
 
@@ -320,21 +319,21 @@ int check_conflict_among_lanes(check_wave *wave, const check_access *store)
 {
     if (is_ascending(&store->footprint))
         return -1;
-    const uint64_t *addresses = store->whole->addresses;
     uint8_t table[1 << LANE_TABLE_BITS] = {0}; /* lanes, counted from 1 */
     int repeating = -1;
     EACH_BIT(lane, store->lanes) {
-        uint8_t slot = addresses[lane] * UINT64_C(0x9e3779b97f4a7c15) >> (64 - LANE_TABLE_BITS);
-        while (table[slot] && addresses[table[slot] - 1] != addresses[lane])
+        uint64_t address = check_address(store, lane);
+        uint8_t slot = address * UINT64_C(0x9e3779b97f4a7c15) >> (64 - LANE_TABLE_BITS);
+        while (table[slot] && check_address(store, table[slot] - 1) != address)
             slot++;
         if (!table[slot]) {
             table[slot] = lane + 1;
-        } else if (store_the_same(wave, store, lane, table[slot] - 1)) {
+        } else if (store_the_same(store, lane, table[slot] - 1)) {
             repeating = lane;
         } else {
             side sides[] = {present_side(wave, table[slot] - 1, CHECK_INTENT_WRITE),
                             present_side(wave, lane, CHECK_INTENT_WRITE)};
-            report(wave, store, addresses[lane], sides, CHECK_UNORDERED);
+            report(wave, store, address, sides, CHECK_UNORDERED);
             return -1;
         }
     }
@@ -344,15 +343,15 @@ int check_conflict_among_lanes(check_wave *wave, const check_access *store)
 void check_conflict_lost_update(check_wave *wave, const check_access *store, unsigned lane,
                                 const check_entry *read)
 {
-    uint64_t address = store->whole->addresses[lane], line = address / CHECK_LINE_BYTES;
+    uint64_t address = check_address(store, lane), line = address / CHECK_LINE_BYTES;
     uint64_t bytes = check_low_bits(store->size) << address % CHECK_LINE_BYTES;
     const uint8_t *memory = memory_of_line(wave, store->space, line);
-    if (!memory || bytes_kept(wave, store, memory, line, lane, bytes) == bytes)
+    if (!memory || bytes_kept(store, memory, line, lane, bytes) == bytes)
         return;
     side sides[] = {earlier_side(wave, read, address % CHECK_LINE_BYTES),
                     present_side(wave, lane, CHECK_INTENT_WRITE)};
     EACH_BIT(other, store->lanes & ~check_bit(sides[0].place.lane % CHECK_MAX_LANES))
-        if (store->whole->addresses[other] == address)
+        if (check_address(store, other) == address)
             sides[1].place.lane = other;
     report(wave, store, address, sides, CHECK_UNORDERED);
 }

@@ -51,7 +51,7 @@ bool check_grid_takes(check_wave *wave, const emu_access *access)
 {
     uint64_t counter = wave->dispatch->race.grid.counter;
     if (!counter || access->space != EMU_SPACE_GLOBAL || !access->lanes ||
-        access->addresses[check_first_bit(access->lanes)] != counter)
+        emu_access_address(access, check_first_bit(access->lanes)) != counter)
         return false;
     if (access->result != EMU_REG_DISCARD)
         check_grid_join(wave);

@@ -13,9 +13,8 @@
 #define GENEROUS_POOL_BYTES (4 << 20)
 
 /* After a thread has read this many pieces, a buffer that nobody has written keeps only each byte's first
- * reader, and none that is scattered. */
+ * reader. */
 #define CAREFUL_READS 16384
-#define SCATTERED_PIECES 24
 
 /* So many of a line's newest reads stay beside one by other lanes of their wave. */
 #define OTHER_LANES_DEPTH 3
@@ -220,7 +219,7 @@ static void add_pieces(visit *state)
 
 static void look_for_lost_update(visit *state, unsigned lane)
 {
-    uint64_t address = state->access->whole->addresses[lane];
+    uint64_t address = check_address(state->access, lane);
     const check_line *line = find_line(state, address / CHECK_LINE_BYTES);
     lock_line(state);
     const check_entry *own = &state->entry;
@@ -235,8 +234,6 @@ static void begin_write(visit *state)
     check_wave *wave = state->wave;
     const check_access *access = state->access;
     check_order_stamp(wave, access->space, &state->entry);
-    if (access->region && !atomic_load_explicit(&access->region->written, memory_order_relaxed))
-        access->region->written = true;
     if (check_intent_is_atomic(state->entry.intent)) {
         check_order_release(wave, &state->entry, access->space, check_variables_of(access));
         return;
@@ -261,9 +258,11 @@ static void begin_write(visit *state)
 static void watch(check_wave *wave, const check_access *access, bool only_glimpsing)
 {
     if (wave->race.watching)
-        check_race_finish_access(wave);
-    memcpy(&wave->thread->race.watched, access,
-           offsetof(check_access, footprint.pieces) + access->footprint.count * sizeof(check_piece));
+        check_race_finish_watch(wave);
+    check_race_thread *thread = &wave->thread->race;
+    thread->watched = *access;
+    thread->watched.footprint.pieces = memcpy(thread->watched_pieces, access->footprint.pieces,
+                                              access->footprint.count * sizeof(check_piece));
     wave->race.unfinished = wave->race.watching = true;
     wave->race.only_glimpsing = only_glimpsing;
 }
@@ -287,21 +286,18 @@ static void find_flags(check_wave *wave, const check_access *access)
     leave_block(&state);
 }
 
-void check_race_finish_access(check_wave *wave)
+void check_race_finish_watch(check_wave *wave)
 {
-    check_race_thread *thread = &wave->thread->race;
-    atomic_store_explicit(&thread->storing, 0, memory_order_release);
-    if (wave->race.watching) {
-        find_flags(wave, &thread->watched);
-        check_order_learn(wave, check_variables_of(&thread->watched), wave->race.only_glimpsing);
-    }
-    wave->race.unfinished = wave->race.watching = false;
+    const check_access *watched = &wave->thread->race.watched;
+    find_flags(wave, watched);
+    check_order_learn(wave, check_variables_of(watched), wave->race.only_glimpsing);
+    wave->race.watching = false;
 }
 
-bool check_race_adds_nothing(const check_wave *wave, const check_access *access)
+bool check_race_adds_nothing(const check_access *access)
 {
     for (unsigned dword = 0; dword * 4 < access->size; dword++) {
-        const uint32_t *operands = emu_wave_vector(wave->engine, access->whole->data + dword);
+        const uint32_t *operands = check_values(access, dword);
         EACH_BIT(lane, access->lanes)
             if (operands[lane])
                 return false;
@@ -345,7 +341,7 @@ static bool is_nothing_new(const check_wave *wave, const check_access *read)
     return true;
 }
 
-void check_race_access(check_wave *wave, const check_access *access)
+bool check_race_access(check_wave *wave, const check_access *access)
 {
     check_intent intent = check_intent_of(wave, access);
     /* A volatile flag is a race, but the data behind it are not a second one. */
@@ -357,14 +353,14 @@ void check_race_access(check_wave *wave, const check_access *access)
     bool keeps_readers = intent == CHECK_INTENT_READ && !access->region && !wave->group->barrier.staggered &&
                          atomic_load_explicit(&wave->site->keeps_readers, memory_order_relaxed);
     if (intent == CHECK_INTENT_READ && !keeps_readers && is_nothing_new(wave, access))
-        return;
+        return true;
     bool returns = access->whole->result != EMU_REG_DISCARD;
-    if (intent == CHECK_INTENT_ADDITION && returns && check_race_adds_nothing(wave, access))
+    if (intent == CHECK_INTENT_ADDITION && returns && check_race_adds_nothing(access))
         intent = CHECK_INTENT_SPIN;
     if (intent != CHECK_INTENT_READ && returns)
         watch(wave, access, intent == CHECK_INTENT_GLIMPSE);
     if (intent == CHECK_INTENT_GLIMPSE || intent == CHECK_INTENT_SPIN)
-        return;
+        return false;
 
     visit state = {
         .wave = wave,
@@ -379,13 +375,11 @@ void check_race_access(check_wave *wave, const check_access *access)
                   .intent = intent},
     };
     choose_thoroughness(&state);
-    if (access->region && access->footprint.count >= SCATTERED_PIECES) {
-        if (state.first_is_enough)
-            return;
+    if (access->region && check_is_scattered(access))
         prefetch_lines(access);
-    }
     if (intent != CHECK_INTENT_READ)
         begin_write(&state);
     add_pieces(&state);
     leave_block(&state);
+    return false;
 }

@@ -25,6 +25,7 @@ typedef struct check_race_thread {
     /* The wave whose store is in the history but perhaps not yet in memory, as check_actor gives it; or 0. */
     _Atomic uint64_t storing;
     check_access watched; /* an atomic read that is about to happen */
+    check_piece watched_pieces[CHECK_MAX_PIECES];
 } check_race_thread;
 
 typedef struct check_race_group {
@@ -57,10 +58,12 @@ typedef struct check_race_wave {
 
 void check_race_begin_group(check_group *group);
 void check_race_begin_wave(check_wave *wave);
-void check_race_access(check_wave *wave, const check_access *access);
+/* Returns true for a read that adds nothing to what is known. */
+bool check_race_access(check_wave *wave, const check_access *access);
 /* Whether the operand of an atomic is zero in every lane. */
-bool check_race_adds_nothing(const check_wave *wave, const check_access *access);
-void check_race_finish_access(check_wave *wave);
+bool check_race_adds_nothing(const check_access *access);
+/* Once the atomic read that the wave is `watching` has happened. */
+void check_race_finish_watch(check_wave *wave);
 void check_race_fence(check_wave *wave);
 void check_race_arrive(check_wave *wave);
 void check_race_barrier_released(check_group *group);

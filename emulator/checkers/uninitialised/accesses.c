@@ -85,7 +85,7 @@ static void find_undefined_private(check_wave *wave, const check_access *access,
     for (uint64_t rest = access->lanes, alike; rest; rest &= ~alike) {
         alike = lanes_alike(access, rest);
         const uint64_t *bytes =
-            private_bytes_at(wave, access->whole->addresses[check_first_bit(rest)], access->size);
+            private_bytes_at(wave, check_address(access, check_first_bit(rest)), access->size);
         for (unsigned i = 0; i < access->size; i++)
             EACH_BIT(lane, alike & ~bytes[i]) {
                 undefined->bytes[lane] =
@@ -107,7 +107,7 @@ static void find_undefined(check_wave *wave, const check_access *access, check_u
         return;
     EACH_BIT(lane, access->lanes) {
         uint64_t defined =
-            check_bits_get(map.lines, position_in(map, access->whole->addresses[lane]), access->size);
+            check_bits_get(map.lines, position_in(map, check_address(access, lane)), access->size);
         undefined->bytes[lane] = ~defined & check_low_bits(access->size);
         undefined->lanes |= (uint64_t)(undefined->bytes[lane] != 0) << lane;
     }
@@ -116,17 +116,17 @@ static void find_undefined(check_wave *wave, const check_access *access, check_u
 /* All the access's bytes become defined, but for these. */
 static void write_state(check_wave *wave, const check_access *access, const check_undefined *undefined)
 {
-    const uint64_t *addresses = access->whole->addresses;
     if (access->space == EMU_SPACE_PRIVATE) {
         for (uint64_t rest = access->lanes, alike; rest; rest &= ~alike) {
             alike = lanes_alike(access, rest);
-            uint64_t *bytes = private_bytes_at(wave, addresses[check_first_bit(rest)], access->size);
+            uint64_t *bytes =
+                private_bytes_at(wave, check_address(access, check_first_bit(rest)), access->size);
             for (unsigned i = 0; i < access->size; i++)
                 bytes[i] |= alike;
         }
         EACH_BIT(lane, undefined->lanes)
             for (unsigned i = 0; i < access->size; i++)
-                *private_bytes_at(wave, addresses[lane] + i, 1) &=
+                *private_bytes_at(wave, check_address(access, lane) + i, 1) &=
                     ~((undefined->bytes[lane] >> i & 1) << lane);
         return;
     }
@@ -135,7 +135,7 @@ static void write_state(check_wave *wave, const check_access *access, const chec
         define_all(map, &access->footprint, access->space == EMU_SPACE_GLOBAL);
     else if (map.lines)
         EACH_BIT(lane, access->lanes)
-            check_bits_put(map.lines, position_in(map, addresses[lane]), access->size,
+            check_bits_put(map.lines, position_in(map, check_address(access, lane)), access->size,
                            undefined->lanes >> lane & 1 ? ~undefined->bytes[lane] : UINT64_MAX);
 }
 
@@ -143,7 +143,7 @@ static check_origin origin_of(const check_wave *wave, const check_access *access
                               const check_undefined *undefined)
 {
     unsigned lane = check_first_bit(undefined->lanes);
-    uint64_t address = access->whole->addresses[lane] + check_first_bit(undefined->bytes[lane]);
+    uint64_t address = check_address(access, lane) + check_first_bit(undefined->bytes[lane]);
     const check_uninitialised_group *group = &wave->group->uninitialised;
     if (access->space == EMU_SPACE_LOCAL && address >= group->idle_start && address < group->idle_end)
         return group->idle_origin;
@@ -195,7 +195,7 @@ void check_uninitialised_mark_excess(check_wave *wave, const check_access *part,
     EACH_BIT(lane, lanes)
         excess.bytes[lane] = check_low_bits(load->size) & ~check_low_bits(valid);
     check_origin origin = origin_of(wave, part, &excess);
-    origin.address = load->addresses[origin.lane];
+    origin.address = emu_access_address(load, origin.lane);
     origin.excess_of = load->size;
     taint_result(wave, load, &excess, &origin);
 }
@@ -220,9 +220,20 @@ static void park_idle_origin(check_wave *wave, const check_access *store, const 
     check_uninitialised_group *group = &wave->group->uninitialised;
     group->idle_origin = *undefined->origin;
     EACH_BIT(lane, undefined->lanes) {
-        group->idle_start = check_min(group->idle_start, store->whole->addresses[lane]);
-        group->idle_end = check_max(group->idle_end, store->whole->addresses[lane] + store->size);
+        group->idle_start = check_min(group->idle_start, check_address(store, lane));
+        group->idle_end = check_max(group->idle_end, check_address(store, lane) + store->size);
     }
+}
+
+bool check_uninitialised_loads_defined(check_wave *wave, const check_access *load)
+{
+    if (load->space == EMU_SPACE_PRIVATE) {
+        check_undefined undefined;
+        find_undefined(wave, load, &undefined);
+        return !undefined.lanes;
+    }
+    bitmap map = bitmap_of(wave, load);
+    return !map.lines || is_all_defined(map, &load->footprint);
 }
 
 static void examine_load(check_wave *wave, const check_access *access)

@@ -21,6 +21,8 @@ void check_definedness_add(uint64_t address, uint64_t size);
 check_definedness *check_definedness_hold(uint64_t address);
 void check_definedness_drop(check_definedness *definedness);
 
+bool check_is_defined(const check_definedness *definedness, uint64_t address, uint64_t size);
+
 /* The same bits in any array of lines. `count` is at most 64, and the array has a line to spare. */
 uint64_t check_bits_get(const _Atomic uint64_t *lines, uint64_t position, unsigned count);
 void check_bits_put(_Atomic uint64_t *lines, uint64_t position, unsigned count, uint64_t bits);

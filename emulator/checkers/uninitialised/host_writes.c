@@ -118,7 +118,7 @@ uint64_t check_host_memory_access(check_definedness *memory, const check_access 
         refresh_line(memory, piece->line, piece->bytes, &last);
     uint64_t blank = 0;
     EACH_BIT(lane, last.page ? access->lanes : 0) {
-        uint64_t address = access->whole->addresses[lane];
+        uint64_t address = check_address(access, lane);
         if (check_bits_get(memory->lines, address - start_of(memory), access->size))
             continue;
         blank |= check_bit(lane);

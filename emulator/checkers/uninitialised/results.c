@@ -36,7 +36,7 @@ static void survey_dword(const check_wave *wave, const check_access *store, unsi
             continue;
         const check_origin *origin = check_origin_of(wave, reg);
         /* A word of a structure never starts with padding and goes on with a member. */
-        bool starts_word = store->size >= 4 && store->whole->addresses[lane] % 4 == 0;
+        bool starts_word = store->size >= 4 && check_address(store, lane) % 4 == 0;
         bool is_result = origin->computed || origin->excess_of || origin->from_idle_lane ||
                          (bits & 1 && (starts_word ? bits != UINT32_MAX : !whole_bytes(bits)));
         if (!found->origin || (is_result && !found->results))
@@ -53,7 +53,7 @@ static void survey_dword(const check_wave *wave, const check_access *store, unsi
 static check_store first_lane_of(const check_wave *wave, const check_access *store)
 {
     unsigned lane = check_first_bit(store->lanes);
-    return (check_store){store->whole->addresses[lane], wave->instruction, store->size, lane};
+    return (check_store){check_address(store, lane), wave->instruction, store->size, lane};
 }
 
 /* One instruction that goes through an array is copying elements, unless it is memcpy's loop over bytes. */
@@ -134,7 +134,7 @@ static uint64_t find_results(check_wave *wave, const check_access *store, const 
                    ? 0
                    : found->results | found->empty | found->whole_words;
     if (found->empty == store->lanes && !found->results) {
-        if (store->whole->addresses[check_first_bit(store->lanes)] % PADDING_BLOCK == 0)
+        if (check_address(store, check_first_bit(store->lanes)) % PADDING_BLOCK == 0)
             return store->lanes;
         suspect(wave, store, found->origin);
         return 0;

@@ -60,6 +60,7 @@ void check_uninitialised_free_wave(check_wave *wave);
 /* Before an instruction that may touch a tainted register. */
 void check_uninitialised_instruction(check_wave *wave);
 void check_uninitialised_access(check_wave *wave, const check_access *access);
+bool check_uninitialised_loads_defined(check_wave *wave, const check_access *load);
 
 /* Taints what these lanes load from beyond their first `valid` bytes, so that a use of it is a finding of
  * bounds. */

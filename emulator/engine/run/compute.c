@@ -136,10 +136,7 @@ void emu_compute_run(const emu_dispatch *dispatch, emu_stop *stop)
         .observed_accesses = launch.audience.accesses,
         .observed_after = launch.audience.after_instructions,
     });
-    /* A translator that outlived a checked program would pass for one of its own processes. */
-    launch.may_translate = !settings->checks && !launch.audience.before_instructions &&
-                           !launch.audience.accesses && !launch.audience.after_instructions &&
-                           emu_can_translate();
+    launch.may_translate = emu_audience_allows_translation(&launch.audience) && emu_can_translate();
     launch.threads = count_threads(&launch);
     if (launch.threads > 1)
         work_together(&launch);

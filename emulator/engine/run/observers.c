@@ -26,6 +26,10 @@ void emu_observe_begin_dispatch(emu_audience *audience, emu_dispatch_view *view)
         void *state = observer->begin_dispatch(view);
         if (!state)
             continue;
+        if (observer->before_instruction || observer->after_instruction || observer->access) {
+            audience->watchers++;
+            audience->follower = audience->count;
+        }
         audience->observers[audience->count] = observer;
         audience->states[audience->count++] = state;
         audience->before_instructions |= observer->before_instruction != NULL;
@@ -70,6 +74,7 @@ void emu_observe_begin_wave(emu_wave *wave)
     memcpy(wave->observed, wave->group->observed, sizeof wave->observed);
     EACH_WITH(begin_wave, audience_of(wave))
         wave->observed[i] = observer->begin_wave(wave->group->observed[i], wave, wave->index);
+    wave->follower_state = wave->observed[audience_of(wave)->follower];
 }
 
 void emu_observe_end_wave(emu_wave *wave, bool finished)

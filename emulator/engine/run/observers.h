@@ -11,7 +11,16 @@ typedef struct emu_audience {
     bool before_instructions;
     bool after_instructions;
     bool accesses;
+    unsigned watchers; /* those with any of these three hooks */
+    unsigned follower; /* the last of them */
 } emu_audience;
+
+/* Translated code serves one watcher at most, and only in passages. */
+static inline bool emu_audience_allows_translation(const emu_audience *audience)
+{
+    return !audience->watchers ||
+           (audience->watchers == 1 && audience->observers[audience->follower]->enter_passage);
+}
 
 void emu_observe_begin_dispatch(emu_audience *audience, emu_dispatch_view *view);
 void emu_observe_end_dispatch(const emu_audience *audience, const emu_stop *stop);

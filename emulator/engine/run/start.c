@@ -42,7 +42,8 @@ void emu_start_prepare(emu_start *start, const emu_launch *launch, const uint32_
                            .size = {size[0], size[1], size[2]},
                            .id_dimensions = launch->id_dimensions,
                            .id_registers = launch->view.initial_vgprs,
-                           .has_scratch = dispatch->scratch.address != 0};
+                           .has_scratch = dispatch->scratch.address != 0,
+                           .is_observed = launch->audience.watchers != 0};
     start->entry = emu_program_step_at(launch->program, key.entry, key.mode);
     start->variant = launch->may_translate ? emu_variant_of(launch->program, &key, &start->ids) : NULL;
 }

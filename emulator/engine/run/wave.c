@@ -35,11 +35,6 @@ const uint8_t *emu_wave_local_memory(const emu_wave *wave)
     return wave->group->local.host;
 }
 
-emu_instruction *emu_wave_instruction_at(emu_wave *wave, uint64_t pc)
-{
-    return emu_wave_code_at(wave, pc)->instruction;
-}
-
 const emu_step *emu_wave_stop(emu_wave *wave, const emu_step *step, emu_stop_kind kind, unsigned lane,
                               const char *detail)
 {
@@ -56,14 +51,26 @@ const emu_step *emu_wave_stop(emu_wave *wave, const emu_step *step, emu_stop_kin
     return NULL;
 }
 
-const emu_step *emu_wave_code_at(emu_wave *wave, uint64_t pc)
+/* What an observer only looks at is no landing, and has a key that no instruction's address gives. */
+static const emu_step *find_code(emu_wave *wave, uint64_t pc, bool lands)
 {
-    uint64_t key = emu_code_key(pc, wave->mode);
+    uint64_t key = emu_code_key(pc, wave->mode) ^ (uint64_t)!lands << 63;
     size_t slot = pc / 4 % EMU_JUMP_SLOTS;
     emu_thread_cache *cache = wave->cache;
     if (cache->jumps[slot].key != key || !cache->jumps[slot].step) {
         cache->jumps[slot].key = key;
-        cache->jumps[slot].step = emu_program_land_at(wave->group->launch->program, pc, wave->mode);
+        cache->jumps[slot].step =
+            (lands ? emu_program_land_at : emu_program_step_at)(wave->group->launch->program, pc, wave->mode);
     }
     return cache->jumps[slot].step;
+}
+
+const emu_step *emu_wave_code_at(emu_wave *wave, uint64_t pc)
+{
+    return find_code(wave, pc, true);
+}
+
+emu_instruction *emu_wave_instruction_at(emu_wave *wave, uint64_t pc)
+{
+    return find_code(wave, pc, false)->instruction;
 }

@@ -196,8 +196,14 @@ emu_turn emu_workgroup_run(emu_worker *worker, emu_workgroup *group)
     uint64_t began = group->variant ? emu_variant_begin_turn(group) : 0;
     while (group->translation && cache->windows_used < group->translation->window_count)
         cache->frame.windows[cache->windows_used++] = (emu_window){0};
+    const emu_audience *audience = &worker->launch->audience;
+    if (group->translation && audience->watchers) {
+        cache->frame.enter_passage = audience->observers[audience->follower]->enter_passage;
+        cache->frame.continue_passage = audience->observers[audience->follower]->continue_passage;
+        cache->frame.passages = group->translation->passages;
+    }
     bool is_brief = group->translation && group->translation->is_brief && !group->started &&
-                    !worker->launch->audience.count && !worker->launch->shuffled;
+                    !audience->count && !worker->launch->shuffled;
     emu_turn turn = is_brief ? run_brief_waves(worker, group) : run_waves(worker, group);
     if (began)
         emu_variant_end_turn(group, began);

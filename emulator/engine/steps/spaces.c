@@ -68,6 +68,7 @@ __attribute__((noinline)) static bool observe(emu_wave *wave, request *access, e
         .space = space,
         .size = access->size,
         .addresses = addresses,
+        .values = access->data,
         .data = transfer->data + access->dword,
         .result = transfer->result + (transfer->result == EMU_REG_DISCARD ? 0 : access->dword),
         .lanes = access->lanes,

@@ -99,12 +99,19 @@ static bool is_barrier(emu_op op)
     return op == EMU_OP_signal_barrier || op == EMU_OP_await_barrier;
 }
 
+/* The first step that does something, unless there is none. */
+static const emu_step *own_step(const emu_step *steps)
+{
+    return steps + (steps->op == EMU_OP_observe_before && steps[1].instruction == steps->instruction &&
+                    steps[1].op != EMU_OP_fall_through);
+}
+
 /* A wave may stop halfway through these, to go on later. */
 static bool may_pause(const emu_step *steps, unsigned index)
 {
     emu_op op = steps[index].op;
     return op == EMU_OP_await_grid_barrier || op == EMU_OP_await_grid_semaphore ||
-           (is_barrier(op) && !is_barrier(steps->op));
+           (is_barrier(op) && !is_barrier(own_step(steps)->op));
 }
 
 static bool has_map(const emu_step *step)
@@ -164,8 +171,9 @@ static void describe_instruction(search *work, uint32_t index)
 
     if (!ends_block(steps[count - 1].op))
         next = index_of(work, steps + count, mode);
-    if (steps->op >= EMU_OP_branch && steps->op <= EMU_OP_branch_execnz)
-        target = index_at(work, steps->immediate, mode);
+    const emu_step *own = own_step(steps);
+    if (own->op >= EMU_OP_branch && own->op <= EMU_OP_branch_execnz)
+        target = index_at(work, own->immediate, mode);
     if (pauses && next != EMU_NOWHERE)
         work->found[next].described.is_landing = true;
 

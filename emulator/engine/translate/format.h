@@ -48,7 +48,7 @@ typedef enum emu_trust {
     EMU_TRUST_NOTHING,  /* the interpreter's steps are called */
 } emu_trust;
 
-/* The first is the kernel's entry. Waits and hints, which have no steps, are left out. */
+/* The first is the kernel's entry. Waits and hints have no steps, and are left out unless it is observed. */
 typedef struct emu_request_instruction {
     uint32_t first_step, step_count;
     uint32_t next, target; /* instructions, or EMU_NOWHERE */
@@ -85,7 +85,8 @@ typedef struct emu_request {
     uint32_t instruction_count, step_count;
     uint32_t map_count, id_count;
     uint16_t buffer_swizzle_bit, buffer_range_rules; /* the chip's */
-    uint32_t has_scratch_buffer;
+    uint16_t has_scratch_buffer;
+    uint16_t is_observed; /* each instruction then starts with a step that tells the observer */
     emu_request_ids ids[3];
 } emu_request;
 
@@ -130,7 +131,15 @@ typedef struct emu_segment {
     uint32_t first, last; /* instructions; `last` is the one that ends it, if any does */
     uint32_t next;        /* a segment */
     uint32_t first_holding, holding_count;
+    uint32_t length; /* the instructions that it does itself */
+    uint32_t first_access, access_count;
 } emu_segment;
+
+/* An access that observed code shows. `step` counts from its instruction's first. */
+typedef struct emu_shown_access {
+    uint32_t instruction;
+    uint16_t step, space;
+} emu_shown_access;
 
 /*
  * A register that translated code holds in the wave's words where a segment starts. Lane l of a vector has
@@ -149,9 +158,10 @@ typedef struct emu_pattern {
 
 #define EMU_CODE_ALIGNMENT 4096
 
-/* Segments, holdings and patterns follow, and then the code. It runs at any address that is so aligned. */
+/* Segments, holdings, patterns and shown accesses follow, and then the code. It runs at any address that is
+ * so aligned. */
 typedef struct emu_image {
-    uint32_t segment_count, holding_count, pattern_count;
+    uint32_t segment_count, holding_count, pattern_count, access_count;
     uint32_t window_count;
     uint32_t id_rows;  /* a bit for each register of ids that a new wave needs in its row */
     uint32_t is_brief; /* as in emu_translation */
@@ -173,6 +183,11 @@ static inline const emu_pattern *emu_image_patterns(const emu_image *image)
     return (const emu_pattern *)(emu_image_holdings(image) + image->holding_count);
 }
 
+static inline const emu_shown_access *emu_image_accesses(const emu_image *image)
+{
+    return (const emu_shown_access *)(emu_image_patterns(image) + image->pattern_count);
+}
+
 /* Runs from a segment on, and returns another's number times EMU_EXITS, plus one of these. */
 typedef uint32_t emu_host_code(emu_wave *wave, emu_frame *frame, uint32_t segment);
 
@@ -182,6 +197,7 @@ enum {
     EMU_EXIT_FAILED,  /* it had no effect, and the frame says why */
     EMU_EXIT_ENDED,   /* it has run, and so has the wave */
     EMU_EXIT_BARRIER, /* the wave has come to a whole barrier before it */
+    EMU_EXIT_REFUSED, /* it had no effect, as its observer wants it interpreted */
     EMU_EXITS = 8
 };
 

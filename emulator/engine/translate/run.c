@@ -2,7 +2,8 @@
 #include "emulator/engine/run/launch.h"
 #include "emulator/engine/translate/translation.h"
 
-/* A wave whose registers did not suit this often is interpreted for the rest of its turn. */
+/* A wave whose registers did not suit, or that was refused at once, this often is interpreted for the rest of
+ * its turn. */
 #define ENTRY_ATTEMPTS 4
 
 /* Returns whether the window now has another mapping. */
@@ -32,6 +33,11 @@ static void count_failure(const emu_wave *wave)
     emu_translated.failures++;
 }
 
+static uint64_t exec_in_words(const emu_wave *wave)
+{
+    return (uint64_t)wave->words[EMU_REG_EXEC + 1] << 32 | wave->words[EMU_REG_EXEC];
+}
+
 /* Returns false if it stopped the wave. */
 static bool call_steps(emu_wave *wave, const emu_step *step, const emu_request_instruction *instruction)
 {
@@ -39,7 +45,7 @@ static bool call_steps(emu_wave *wave, const emu_step *step, const emu_request_i
     for (const emu_request_use *use = instruction->uses; use < end; use++)
         for (unsigned reg = use->first; reg < EMU_REG_V0 && reg < use->first + use->count; reg++)
             emu_spread_word(wave, reg);
-    uint64_t exec = (uint64_t)wave->words[EMU_REG_EXEC + 1] << 32 | wave->words[EMU_REG_EXEC];
+    uint64_t exec = exec_in_words(wave);
     emu_set_scalar_pair(wave, EMU_REG_EXEC, exec);
     emu_set_active(wave, exec);
     while (step)
@@ -58,6 +64,12 @@ static bool pass_barrier(emu_wave *wave, unsigned barrier)
     if (barrier & EMU_BARRIER_WAITS && wave->barrier_awaited > wave->group->barriers_released)
         wave->state = EMU_WAVE_AT_BARRIER;
     return wave->state != EMU_WAVE_AT_BARRIER;
+}
+
+static void show_barrier(emu_wave *wave, const emu_segment *segment)
+{
+    emu_set_active(wave, exec_in_words(wave));
+    emu_observe_before_instruction(wave, wave->translation->description.steps[segment->last]->instruction);
 }
 
 static const emu_step *hand_over(emu_wave *wave)
@@ -94,11 +106,13 @@ static const emu_step *run_segments(emu_wave *wave, uint32_t result)
         } else if (result % EMU_EXITS == EMU_EXIT_BARRIER) {
             if (!pass_barrier(wave, EMU_BARRIER_SIGNALS | EMU_BARRIER_WAITS))
                 return NULL;
-        } else if (segment->ending == EMU_ENDS_LEAVING) {
+        } else if (result % EMU_EXITS == EMU_EXIT_REFUSED || segment->ending == EMU_ENDS_LEAVING) {
             return hand_over(wave);
         } else {
             const emu_step *steps = translation->calls[wave->segment];
             wave->segment = segment->next;
+            if (!steps && translation->passages)
+                show_barrier(wave, segment);
             if (steps
                     ? !call_steps(wave, steps,
                                   emu_request_instructions(translation->description.request) + segment->last)
@@ -129,8 +143,11 @@ static bool interpret(emu_wave *wave, const emu_step *step, bool must_step, unsi
 void emu_finish_turn(emu_wave *wave, uint32_t result)
 {
     unsigned attempts = ENTRY_ATTEMPTS;
-    while (interpret(wave, run_segments(wave, result), true, &attempts))
+    while (interpret(wave, run_segments(wave, result), true, &attempts)) {
+        uint32_t entered = wave->segment;
         result = emu_run_segment(wave);
+        attempts -= result == entered * EMU_EXITS + EMU_EXIT_REFUSED;
+    }
 }
 
 bool emu_catch_up(emu_wave *wave)

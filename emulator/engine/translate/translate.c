@@ -59,6 +59,7 @@ static void describe_start(emu_request *header, const emu_variant_key *key, cons
     header->buffer_swizzle_bit = key->chip->buffer_swizzle_bit;
     header->buffer_range_rules = key->chip->buffer_range_rules;
     header->has_scratch_buffer = key->has_scratch && !key->chip->architected_scratch;
+    header->is_observed = key->is_observed;
     header->lanes = key->lanes;
     header->starts_full = items % key->lanes == 0;
     header->id_count = key->id_registers;
@@ -198,7 +199,7 @@ static void start_compiling(emu_variant *variant)
 {
     pthread_t thread;
     emu_program_retain(variant->program);
-    if (emu_thread_start(&thread, "emu-translate", compile_aside, variant)) {
+    if (emu_thread_start(&thread, HT_EMU_TRANSLATOR_TASK, compile_aside, variant)) {
         pthread_detach(thread);
     } else {
         variant->is_settled = true;

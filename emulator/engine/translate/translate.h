@@ -23,13 +23,13 @@ typedef struct emu_variant_key {
     uint32_t mode, lanes;
     uint32_t size[3];
     uint8_t id_dimensions, id_registers;
-    uint16_t has_scratch;
+    bool has_scratch, is_observed;
 } emu_variant_key;
 
 /* Whether the host and the settings allow it. */
 bool emu_can_translate(void);
 
-/* Only for code that nobody observes: a register that nothing reads may be left unwritten. */
+/* Not for an observer that looks at other registers than an instruction uses: one may be left unwritten. */
 emu_variant *emu_variant_of(emu_program *program, const emu_variant_key *key, const emu_local_ids *ids);
 void emu_variants_free(emu_variant *first);
 

@@ -15,6 +15,33 @@ static const emu_step *copy_steps(emu_translation *translation, uint32_t instruc
     return copies;
 }
 
+static emu_access describe_access(const emu_description *description, emu_shown_access shown)
+{
+    const emu_step *step = description->steps[shown.instruction] + shown.step;
+    return (emu_access){.instruction = step->instruction,
+                        .kind = step->transfer.kind,
+                        .space = shown.space,
+                        .size = step->transfer.size,
+                        .data = step->transfer.data,
+                        .result = step->transfer.result};
+}
+
+static emu_passage describe_passage(emu_translation *translation, const emu_segment *segment)
+{
+    const emu_description *description = &translation->description;
+    emu_instruction **instructions =
+        emu_arena_take(&translation->arena, segment->length * sizeof(emu_instruction *));
+    for (uint32_t i = 0, index = segment->first; i < segment->length; i++) {
+        instructions[i] = description->steps[index]->instruction;
+        index = emu_request_instructions(description->request)[index].next;
+    }
+    const emu_shown_access *shown = emu_image_accesses(translation->loaded.image) + segment->first_access;
+    emu_access *accesses = emu_arena_take(&translation->arena, segment->access_count * sizeof *accesses);
+    for (uint32_t i = 0; i < segment->access_count; i++)
+        accesses[i] = describe_access(description, shown[i]);
+    return (emu_passage){translation, instructions, accesses, segment->length, segment->access_count, NULL};
+}
+
 emu_translation *emu_translation_new(emu_loaded_image loaded, emu_description *description)
 {
     const emu_image *image = loaded.image;
@@ -29,8 +56,13 @@ emu_translation *emu_translation_new(emu_loaded_image loaded, emu_description *d
     *description = (emu_description){0};
     translation->failures = emu_arena_take(&translation->arena, instructions * sizeof(atomic_uint));
     translation->calls = emu_arena_take(&translation->arena, image->segment_count * sizeof(emu_step *));
+    if (translation->description.request->is_observed)
+        translation->passages =
+            emu_arena_take(&translation->arena, image->segment_count * sizeof(emu_passage));
     for (uint32_t i = 0; i < image->segment_count; i++) {
         const emu_segment *segment = &emu_image_segments(image)[i];
+        if (translation->passages)
+            translation->passages[i] = describe_passage(translation, segment);
         if (segment->ending != EMU_ENDS_LEAVING)
             emu_map_put(&translation->segments, (uintptr_t)translation->description.steps[segment->first],
                         (void *)(uintptr_t)(i + 1));
@@ -46,6 +78,8 @@ void emu_translation_free(emu_translation *translation)
     if (!translation)
         return;
     emu_translation_free(translation->older);
+    for (uint32_t i = 0; translation->passages && i < translation->loaded.image->segment_count; i++)
+        free(translation->passages[i].note);
     emu_image_unload(translation->loaded);
     emu_description_free(&translation->description);
     emu_map_free(&translation->segments);

@@ -14,6 +14,7 @@ struct emu_translation {
     emu_description description;
     emu_map segments;       /* plus one, by first step */
     const emu_step **calls; /* for a segment that ends in one, a copy of its steps that then returns */
+    emu_passage *passages;  /* for each segment, if it is observed */
     emu_arena arena;
     emu_translation *older;
 

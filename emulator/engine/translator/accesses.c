@@ -111,6 +111,8 @@ static void reach_scattered(checked_access *made, window area, value base, value
 void reach_global(checked_access *made, window area, value base, value low, value high)
 {
     graph.conflict |= at(base).phase != EARLY;
+    made->host = area.host;
+    made->address = area.address;
     shape form;
     if (at(high).phase == EARLY && is_regular(low, &form)) {
         reach span = reach_of(form);
@@ -127,6 +129,8 @@ static void reach_local(checked_access *made, const emu_request_step *step)
     value bytes = FRAME_FIELD(u64, offsetof(emu_frame, local_size)),
           host = FRAME_FIELD(u64, offsetof(emu_frame, local));
     value inside = LT(address, HALF(places_in(bytes, made->size), 0));
+    made->host = host;
+    made->address = U64(0);
     shape form;
     if (!is_regular(address, &form)) {
         made->pointer = host;
@@ -165,7 +169,12 @@ static void reach_scalar(checked_access *made, const emu_request_step *step)
     if (base != trace.scalar_base)
         trace.scalar_step = step;
     trace.scalar_base = base;
-    made->pointer = ADD(locate(window_of(trace.scalar_step), base, U64(offset + made->size)), U64(offset));
+    window area = window_of(trace.scalar_step);
+    made->host = area.host;
+    made->address = area.address;
+    made->pointer = ADD(locate(area, base, U64(offset + made->size)), U64(offset));
+    if (plan.request->is_observed)
+        made->pointer = if_parts_are_aligned(made->pointer, unit);
 }
 
 static bool is_one_row(const checked_access *made)
@@ -183,7 +192,7 @@ static bool is_one_row(const checked_access *made)
 /* No lane may then see another's store too soon, and no other thread may see two stores out of order. */
 static value can_store_directly(const checked_access *store)
 {
-    if (!is_one_row(store))
+    if (!is_one_row(store) || plan.request->is_observed)
         return 0;
     value possible = EQ(store->lanes, U64(UINT64_MAX >> (64 - graph.lanes)));
     for (const checked_access *other = plan.accesses + trace.at->first_access;
@@ -237,6 +246,8 @@ static void follow_plain(const emu_request_step *step, checked_access made)
         reach_global(&made, window_of(step), ADD(base, U64(step->immediate)), read_source(address, 0),
                      read_source(address, 1));
     }
+    if (plan.request->is_observed)
+        sight_access(&made, step, BIT(1));
     add_access(step, made, 0, BIT(1));
 }
 

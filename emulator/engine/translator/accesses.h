@@ -20,6 +20,12 @@ void reach_global(checked_access *made, window area, value base, value low, valu
 /* `dword` is the first of the step's that it moves. Lanes without `inside` load zero. */
 void add_access(const emu_request_step *step, checked_access made, unsigned dword, value inside);
 
+/* sightings.c: for observed code. The first two are for an access that is about to be added. */
+void sight_access(checked_access *made, const emu_request_step *step, value inside);
+void sight_private(checked_access *made, const emu_request_step *step, value scratch, value offset);
+/* Gives `kept`, in a segment that fails unless each register of the address is a multiple of the unit. */
+value if_parts_are_aligned(value kept, unsigned unit);
+
 /* buffers.c */
 void follow_private(const emu_request_step *step, checked_access made, value scratch, value offset);
 void follow_buffer(const emu_request_step *step, checked_access made);

@@ -17,6 +17,8 @@ void follow_private(const emu_request_step *step, checked_access made, value scr
     for (unsigned dword = 0; dword * 4 < step->size; dword++) {
         checked_access piece = made;
         reach_global(&piece, window_of(step), ADD(scratch, U64(dword * 4 * graph.lanes)), place, U32(0));
+        if (plan.request->is_observed && !dword)
+            sight_private(&piece, step, scratch, offset);
         add_access(step, piece, dword, BIT(1));
     }
 }
@@ -39,6 +41,8 @@ static void follow_raw_buffer(const emu_request_step *step, checked_access made,
         trace.narrowed = 0;
         made.lanes = AND(NODE(NODE_PACK, u64, .inputs = {inside}), made.lanes);
     }
+    if (plan.request->is_observed)
+        sight_access(&made, step, inside);
     add_access(step, made, 0, inside);
 }
 

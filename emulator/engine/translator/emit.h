@@ -17,6 +17,7 @@ typedef struct emitted {
     bool needed;
     LLVMValueRef *parts;  /* of a load */
     LLVMValueRef kept_in; /* a row that holds it */
+    LLVMValueRef maxima;  /* after the loop, for each place in the vector */
 } emitted;
 
 extern struct output {
@@ -98,6 +99,34 @@ LLVMValueRef emit_lanes(value v);
 /* Gives the load's dwords. Outside a loop, they are no vectors. */
 void emit_load(const checked_access *loaded, LLVMValueRef dwords[MAX_DWORDS]);
 void emit_store(const checked_access *stored);
+
+/* What the loop over the lanes leaves in memory. */
+typedef struct output_row {
+    value source, old;
+    LLVMValueRef row;
+    LLVMValueRef backup;          /* for a segment that may fail once the row has changed */
+    const checked_access *direct; /* the only store that it is for, and which `row` may be the place of */
+} output_row;
+
+typedef struct loop_work {
+    output_row *rows;
+    uint32_t row_count;
+    value *masks;
+    uint32_t mask_count;
+    value *maxima;
+    uint32_t maximum_count;
+    unsigned frame_rows;
+} loop_work;
+
+/* showing.c */
+bool is_shown(const segment *each);
+/* Then a refusal must undo the loop. */
+bool is_shown_after_loop(const segment *each);
+void find_shown_values(const segment *each);
+void add_shown_rows(const segment *each, loop_work *work);
+/* Gives whether the observer lets the segment go on. */
+LLVMValueRef emit_entering(const segment *each);
+void emit_continuing(const segment *each, const checked_access *stored);
 
 /* segments.c. Adds the function, whose type is emu_host_code. */
 void emit_kernel(void);

@@ -5,6 +5,8 @@
 
 static emu_holding *holdings;
 static uint32_t holding_count;
+static emu_shown_access *shown;
+static uint32_t shown_count;
 
 static void add_holdings(segment *each)
 {
@@ -23,6 +25,15 @@ static void add_holdings(segment *each)
             };
     }
     each->image.holding_count = holding_count - each->image.first_holding;
+}
+
+static void add_shown_accesses(segment *each)
+{
+    each->image.first_access = shown_count;
+    for (uint32_t i = each->first_access; i < each->end_access; i++)
+        if (plan.accesses[i].seen.is_present)
+            *APPEND(shown, shown_count) = plan.accesses[i].seen.image;
+    each->image.access_count = shown_count - each->image.first_access;
 }
 
 /* A loop is a way back to an earlier segment. Without one, a turn ends only after many polls or branches. */
@@ -45,14 +56,17 @@ emu_image *make_image(size_t *size)
     size_t code_size, entry;
     emit_kernel();
     const uint8_t *code = compile_module(&code_size, &entry);
-    for (segment *each = plan.segments; each < plan.segments + plan.segment_count; each++)
+    for (segment *each = plan.segments; each < plan.segments + plan.segment_count; each++) {
         add_holdings(each);
+        add_shown_accesses(each);
+    }
 
     size_t start = sizeof(emu_image) + plan.segment_count * sizeof(emu_segment) +
-                   holding_count * sizeof(emu_holding) + graph.pattern_count * sizeof(emu_pattern);
+                   holding_count * sizeof(emu_holding) + graph.pattern_count * sizeof(emu_pattern) +
+                   shown_count * sizeof *shown;
     start = (start + EMU_CODE_ALIGNMENT - 1) & -EMU_CODE_ALIGNMENT;
     emu_image *image = allocate_cleared(*size = start + code_size, 1);
-    *image = (emu_image){plan.segment_count, holding_count,          graph.pattern_count,
+    *image = (emu_image){plan.segment_count, holding_count,          graph.pattern_count,   shown_count,
                          plan.window_count,  .is_brief = is_brief(), .entry = start + entry};
     for (unsigned i = 0; i < plan.request->id_count; i++)
         if (!plan.segments->before.of[EMU_REG_V0 + i].is_held ||
@@ -63,6 +77,8 @@ emu_image *make_image(size_t *size)
     memcpy((void *)emu_image_holdings(image), holdings, holding_count * sizeof *holdings);
     for (uint32_t i = 0; i < graph.pattern_count; i++)
         memcpy((void *)&emu_image_patterns(image)[i], graph.patterns[i].lanes, sizeof(emu_pattern));
+    for (uint32_t i = 0; i < shown_count; i++)
+        ((emu_shown_access *)emu_image_accesses(image))[i] = shown[i];
     memcpy((uint8_t *)image + start, code, code_size);
     return image;
 }

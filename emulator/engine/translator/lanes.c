@@ -72,8 +72,9 @@ static void permute_rows(const emu_request_step *step)
 static void permute_backward(const emu_request_step *step)
 {
     uint32_t within = step->sources[2].constants[0] - 1;
-    value partners =
-        AND(SHR(ADD(read_source(&step->sources[0], 0), U32(step->immediate)), U32(2)), U32(within));
+    value address = ADD(read_source(&step->sources[0], 0), U32(step->immediate));
+    value partners = AND(SHR(address, U32(2)), U32(within));
+    graph.conflict |= plan.request->is_observed && ~at(address).zeros & 3;
     shape form;
     graph.conflict |= !shape_of(partners, &form) || !is_constant(form.base) || form.scaled;
     emu_request_map map = {UINT64_MAX, .zero_missing = true,
@@ -87,6 +88,8 @@ static void permute_backward(const emu_request_step *step)
 
 void follow_lane_step(const emu_request_step *step)
 {
+    if (plan.request->is_observed && step->op != EMU_OP_read_first_lane)
+        require_all_lanes();
     if (step->op == EMU_OP_read_first_lane)
         read_first_lane(step);
     else if (step->op == EMU_OP_read_lane)

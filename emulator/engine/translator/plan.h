@@ -40,6 +40,18 @@ typedef struct liveness {
     uint8_t row[REGISTERS]; /* the widest level whose lanes may be read, or DEAD */
 } liveness;
 
+/* What observed code shows of an access: as in emu_sighting. */
+typedef struct sighting {
+    bool is_present; /* not for the further dwords of a private access */
+    emu_shown_access image;
+    value base, most, factor; /* early */
+    uint32_t shape;
+    unsigned table; /* the pattern that holds its offsets, if they need no row */
+    value offsets;
+    value inverted; /* if they have no shape: their complement. Both are zero in lanes that are off */
+    unsigned first_row;
+} sighting;
+
 typedef struct checked_access {
     bool is_local, is_store;
     bool is_scalar;       /* its lanes are one, and it may be long */
@@ -50,7 +62,9 @@ typedef struct checked_access {
     value data[4];
     value lanes;         /* of a store: a u64 */
     value start, length; /* of all that its lanes may reach, if they are not checked one by one */
-    value is_direct;     /* of a store of one row: an early bit that lets the segment's loop make it */
+    value host, address; /* a place in its memory, in this process and as the kernel knows it */
+    sighting seen;
+    value is_direct; /* of a store of one row: an early bit that lets the segment's loop make it */
 } checked_access;
 
 typedef struct result {
@@ -63,6 +77,7 @@ typedef struct segment {
     uint32_t target; /* like `next`, an instruction until all segments are known */
     value condition; /* of a branch */
     value lanes;     /* an early u64 beyond which the loop has nothing to do */
+    value required;  /* an assumption on which no result depends */
     bool checks_lanes;
     bool fences;
     unsigned polls;

@@ -16,7 +16,7 @@ static struct {
     LLVMValueRef result;
     const segment *from;
     LLVMBasicBlockRef undoing; /* for a failure within its loop */
-    LLVMValueRef failed_at;
+    LLVMValueRef failed_at, undone_result;
 } exits;
 
 static uint32_t exit_code(const segment *each, unsigned why)
@@ -24,10 +24,28 @@ static uint32_t exit_code(const segment *each, unsigned why)
     return (each - plan.segments) * EMU_EXITS + why;
 }
 
+static void leave_with(LLVMValueRef code)
+{
+    add_incoming(exits.result, code, here());
+    LLVMBuildBr(out.builder, exits.returning);
+}
+
 static void leave(unsigned why)
 {
-    add_incoming(exits.result, word(exit_code(exits.from, why)), here());
-    LLVMBuildBr(out.builder, exits.returning);
+    leave_with(word(exit_code(exits.from, why)));
+}
+
+/* The loop has changed the rows as far as the vector that holds this lane. */
+static void undo_and_leave(LLVMValueRef lane, unsigned why)
+{
+    add_incoming(exits.failed_at, lane, here());
+    add_incoming(exits.undone_result, word(exit_code(exits.from, why)), here());
+    LLVMBuildBr(out.builder, exits.undoing);
+}
+
+static bool may_undo(const segment *each)
+{
+    return each->checks_lanes || is_shown_after_loop(each);
 }
 
 /* Goes on where the condition does not hold, and returns the block for where it does. */
@@ -68,8 +86,7 @@ LLVMValueRef emit_check(node guard)
             join_words(BUILD(ExtractElement, halves[0], lane), BUILD(ExtractElement, halves[1], lane), 0);
         note_address(BUILD(Add, emit_once(guard.inputs[3]), offset));
     }
-    add_incoming(exits.failed_at, out.first, here());
-    LLVMBuildBr(out.builder, exits.undoing);
+    undo_and_leave(out.first, EMU_EXIT_FAILED);
     move_to(next);
     return checked;
 }
@@ -96,7 +113,9 @@ static void find_needed(segment *each)
         for (unsigned dword = 0; dword < 4; dword++)
             out.nodes[made->data[dword]].needed = true;
     }
-    out.nodes[each->condition].needed = out.nodes[each->lanes].needed = true;
+    out.nodes[each->condition].needed = out.nodes[each->lanes].needed = out.nodes[each->required].needed =
+        true;
+    find_shown_values(each);
     for (value v = each->end_node; v-- > each->first_node;) {
         node made = at(v);
         out.nodes[v].needed |= made.op == NODE_CHECK;
@@ -117,22 +136,6 @@ static void emit_early(const segment *each)
         emit_once(v);
     }
 }
-
-/* What the loop over the lanes leaves in memory. */
-typedef struct output_row {
-    value source, old;
-    LLVMValueRef row;
-    LLVMValueRef backup;          /* for a segment that may fail once the row has changed */
-    const checked_access *direct; /* the only store that it is for, and which `row` may be the place of */
-} output_row;
-
-typedef struct loop_work {
-    output_row *rows;
-    uint32_t row_count;
-    value *masks;
-    uint32_t mask_count;
-    unsigned frame_rows;
-} loop_work;
 
 static value old_row(const segment *each, unsigned reg)
 {
@@ -174,12 +177,12 @@ static loop_work find_loop_work(const segment *each)
     for (const result *written = plan.results + each->first_result; written < plan.results + each->end_result;
          written++)
         if (writes_row(each, written))
-            *APPEND(work.rows, work.row_count) =
-                (output_row){written->row, old_row(each, written->reg), wave_row(written->reg),
-                             each->checks_lanes && each->live_before.row[written->reg] != DEAD
-                                 ? frame_row(work.frame_rows++)
-                                 : NULL,
-                             NULL};
+            *APPEND(work.rows, work.row_count) = (output_row){
+                written->row, old_row(each, written->reg), wave_row(written->reg),
+                may_undo(each) && each->live_before.row[written->reg] != DEAD ? frame_row(work.frame_rows++)
+                                                                              : NULL,
+                NULL};
+    add_shown_rows(each, &work);
     for (const checked_access *made = plan.accesses + each->first_access;
          made < plan.accesses + each->end_access; made++)
         for (unsigned i = 0; made->is_store && i <= 4; i++)
@@ -200,6 +203,7 @@ static void emit_undoing(const segment *each, const loop_work *work)
     LLVMBasicBlockRef next = here();
     move_to(exits.undoing = new_block());
     exits.failed_at = BUILD(Phi, out.u64);
+    exits.undone_result = BUILD(Phi, out.u32);
     LLVMValueRef end = BUILD(Add, exits.failed_at, wide(1));
     lane_loop loop = begin_loop(emit_once(each->lanes));
     loop.end = end;
@@ -207,19 +211,35 @@ static void emit_undoing(const segment *each, const loop_work *work)
         if (changed->backup)
             store_lanes(load_lanes(changed->backup), changed->row);
     end_loop(loop);
-    leave(EMU_EXIT_FAILED);
+    leave_with(exits.undone_result);
+    move_to(next);
+}
+
+/* `end` is that of the loop, if one has run. */
+static void emit_showing(const segment *each, LLVMValueRef end)
+{
+    LLVMBasicBlockRef next = new_block(), refused = new_block();
+    branch_mostly_to(emit_entering(each), next, refused);
+    move_to(refused);
+    if (end)
+        undo_and_leave(BUILD(Sub, end, wide(1)), EMU_EXIT_REFUSED);
+    else
+        leave(EMU_EXIT_REFUSED);
     move_to(next);
 }
 
 static void emit_loop(const segment *each, const loop_work *work)
 {
     const output_row *end = work->rows + work->row_count;
-    if (each->checks_lanes)
+    if (may_undo(each))
         emit_undoing(each, work);
     lane_loop loop = begin_loop(emit_once(each->lanes));
-    LLVMValueRef *totals = allocate_cleared(work->mask_count, sizeof(LLVMValueRef));
+    LLVMValueRef *totals = allocate_cleared(work->mask_count + work->maximum_count, sizeof(LLVMValueRef));
+    LLVMValueRef *maxima = totals + work->mask_count;
     for (uint32_t i = 0; i < work->mask_count; i++)
         totals[i] = begin_total(loop, out.u64);
+    for (uint32_t i = 0; i < work->maximum_count; i++)
+        maxima[i] = begin_total(loop, vector_of(out.u32, out.width));
     for (const output_row *changed = work->rows; changed < end; changed++)
         if (changed->backup)
             store_lanes(load_lanes(changed->row), changed->backup);
@@ -240,16 +260,24 @@ static void emit_loop(const segment *each, const loop_work *work)
         if (changed->direct)
             store_lanes(emit_lanes(changed->source), changed->row);
 
+    for (uint32_t i = 0; i < work->maximum_count; i++)
+        out.nodes[work->maxima[i]].maxima = INTRINSIC("umax", maxima[i], emit_lanes(work->maxima[i]));
+
+    for (uint32_t i = 0; i < work->maximum_count; i++)
+        add_incoming(maxima[i], out.nodes[work->maxima[i]].maxima, here());
     for (uint32_t i = 0; i < work->mask_count; i++)
         add_incoming(totals[i], out.nodes[work->masks[i]].once, here());
     end_loop(loop);
     for (const output_row *changed = work->rows; changed < end; changed++)
         out.nodes[changed->source].kept_in = changed->row;
     free(totals);
+    if (is_shown_after_loop(each))
+        emit_showing(each, loop.end);
 }
 
 static void finish_store(const checked_access *stored, const loop_work *work)
 {
+    emit_continuing(exits.from, stored);
     LLVMBasicBlockRef after = new_block();
     for (const output_row *kept = work->rows; kept < work->rows + work->row_count; kept++)
         if (kept->direct == stored) {
@@ -304,7 +332,8 @@ static void emit_ending(const segment *each)
         add_incoming(exits.result, word(exit_code(&plan.segments[each->target], EMU_EXIT_YIELDED)), here());
         branch_mostly_to(BUILD(ICmp, LLVMIntSGT, spend_budget(1), word(0)), starts[each->target],
                          exits.returning);
-    } else if (each->image.barrier == (EMU_BARRIER_SIGNALS | EMU_BARRIER_WAITS)) {
+    } else if (each->image.barrier == (EMU_BARRIER_SIGNALS | EMU_BARRIER_WAITS) &&
+               !plan.request->is_observed) {
         exits.from = &plan.segments[each->image.next];
         leave(EMU_EXIT_BARRIER);
     } else {
@@ -334,11 +363,13 @@ static void emit_segment(segment *each)
         BUILD(Fence, LLVMAtomicOrderingSequentiallyConsistent, false);
     find_needed(each);
     emit_early(each);
+    if (is_shown(each) && !is_shown_after_loop(each))
+        emit_showing(each, NULL);
     unsigned width = out.width;
     if (width < MAX_WIDTH && has_long_chains(each))
         out.width *= 2;
     loop_work work = find_loop_work(each);
-    if (work.row_count || work.mask_count || each->checks_lanes)
+    if (work.row_count || work.mask_count || may_undo(each))
         emit_loop(each, &work);
     for (const checked_access *made = plan.accesses + each->first_access;
          made < plan.accesses + each->end_access; made++)
@@ -346,6 +377,7 @@ static void emit_segment(segment *each)
             finish_store(made, &work);
     free(work.rows);
     free(work.masks);
+    free(work.maxima);
     out.width = width;
     emit_words(each);
     if (each->polls)

@@ -138,7 +138,7 @@ void follow_step(const emu_request_step *step)
     } else if (step->op == EMU_OP_fence) {
         graph.conflict |= trace.accessed;
         trace.at->fences = true;
-    } else {
+    } else if (step->op != EMU_OP_observe_before) {
         follow_lane_step(step);
     }
 }

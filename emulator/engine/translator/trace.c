@@ -5,7 +5,7 @@
 
 /* LLVM's time grows faster than a block's length. */
 #define MAX_NODES 1500
-#define MAX_ACCESSES 64
+#define MAX_ACCESSES (EMU_MAX_SIGHTINGS - 8)
 /* Each of these may take rows of the frame. */
 #define MAX_STORES 12
 #define MAX_SHUFFLES 16
@@ -24,7 +24,7 @@ static void begin(segment *made)
     graph_begin(made->first_node);
     plan.event_count = made->first_event;
     plan.access_count = made->first_access;
-    made->lanes = made->polls = 0;
+    made->lanes = made->required = made->polls = made->image.length = 0;
     made->fences = made->checks_lanes = false;
     begin_masks();
 }
@@ -61,7 +61,9 @@ static value condition_of(emu_op op)
 /* Returns false for an instruction that does not pass control. */
 static bool end_with(segment *made, const emu_request_instruction *instruction)
 {
+    const emu_request_step *last = steps_of(instruction) + instruction->step_count - 1;
     const emu_request_step *steps = steps_of(instruction);
+    steps += steps->op == EMU_OP_observe_before && steps < last;
     if (instruction->leaves) {
         made->image.ending = EMU_ENDS_LEAVING;
     } else if (instruction->target != EMU_NOWHERE) {
@@ -72,9 +74,8 @@ static bool end_with(segment *made, const emu_request_instruction *instruction)
         made->image.ending = EMU_ENDS_WAVE;
     } else if (steps->op == EMU_OP_signal_barrier || steps->op == EMU_OP_await_barrier) {
         made->image.ending = EMU_ENDS_AT_BARRIER;
-        made->image.barrier =
-            (steps->op == EMU_OP_signal_barrier ? EMU_BARRIER_SIGNALS : 0) |
-            (steps[instruction->step_count - 1].op == EMU_OP_await_barrier ? EMU_BARRIER_WAITS : 0);
+        made->image.barrier = (steps->op == EMU_OP_signal_barrier ? EMU_BARRIER_SIGNALS : 0) |
+                              (last->op == EMU_OP_await_barrier ? EMU_BARRIER_WAITS : 0);
     }
     return made->image.ending != EMU_ENDS_GOING_ON;
 }
@@ -96,8 +97,11 @@ static uint32_t follow_run(segment *made, const bool *is_head, uint32_t limit)
     uint32_t index = made->image.first;
     graph.conflict = false;
     while (index != limit && (index == made->image.first || !is_head[index]) &&
-           !end_with(made, &plan.instructions[index]) && !is_full(made) && follow_instruction(index))
+           !end_with(made, &plan.instructions[index]) && !is_full(made) && follow_instruction(index)) {
         index = plan.instructions[index].next;
+        made->image.length++;
+    }
+    made->image.length += made->image.ending == EMU_ENDS_BRANCHING || made->image.ending == EMU_ENDS_WAVE;
     return index;
 }
 

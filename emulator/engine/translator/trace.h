@@ -58,6 +58,9 @@ fact fact_of_scalar(unsigned reg, value word);
 /* For a new EXEC of which nothing is known. */
 void forget_nesting(facts *known);
 
+/* sightings.c. For a step of observed code that reads other lanes. */
+void require_all_lanes(void);
+
 /* These set the graph's conflict if they cannot follow the step. */
 void follow_step(const emu_request_step *step);
 void follow_access(const emu_request_step *step);

@@ -28,7 +28,8 @@ static void assert_exact(const uint64_t *addresses, uint64_t lanes, unsigned siz
             wanted[byte / CHECK_LINE_BYTES] |= check_bit(byte % CHECK_LINE_BYTES);
     }
 
-    check_footprint footprint;
+    check_piece pieces[CHECK_MAX_PIECES];
+    check_footprint footprint = {.pieces = pieces};
     check_footprint_measure(&footprint, addresses, lanes, size);
     bool lanes_are_right = true;
     for (const check_piece *piece = footprint.pieces; piece < footprint.pieces + footprint.count; piece++) {
@@ -39,8 +40,11 @@ static void assert_exact(const uint64_t *addresses, uint64_t lanes, unsigned siz
                                piece->line * CHECK_LINE_BYTES + byte - addresses[lane] < size;
         }
     }
-    ck_assert_msg(lanes_are_right && memcmp(found, wanted, sizeof found) == 0 && footprint.lowest == lowest &&
-                      footprint.highest == highest,
+    bool has_gap = false;
+    for (uint64_t byte = lowest; footprint.is_solid && byte < highest + size; byte++)
+        has_gap |= !(wanted[byte / CHECK_LINE_BYTES] >> byte % CHECK_LINE_BYTES & 1);
+    ck_assert_msg(lanes_are_right && !has_gap && memcmp(found, wanted, sizeof found) == 0 &&
+                      footprint.lowest == lowest && footprint.highest == highest,
                   "size %u, lanes %#lx, from %lu", size, (unsigned long)lanes, (unsigned long)addresses[0]);
 }
 
@@ -52,6 +56,9 @@ TEST(footprints_agree_with_a_count_byte_by_byte)
         uint64_t addresses[CHECK_MAX_LANES], some = (uint64_t)g_rand_int(random) << 32 | g_rand_int(random);
         const uint64_t masks[] = {UINT64_MAX, UINT32_MAX, some | 1, some << round % 60 | check_bit(63), 6};
         draw_addresses(random, sizes[round % 6], addresses);
+        assert_exact(addresses, masks[round % 5], sizes[round % 6]);
+        for (unsigned lane = 0; lane < CHECK_MAX_LANES; lane++)
+            addresses[lane] = ORIGIN + (round / 6 % 64 + lane) * sizes[round % 6];
         assert_exact(addresses, masks[round % 5], sizes[round % 6]);
     }
     for (unsigned size = 4; size <= CHECK_LINE_BYTES; size += 4)
