@@ -9,6 +9,7 @@ target_link_libraries(hsatest-emulator PRIVATE PkgConfig::DW Threads::Threads ${
 target_link_options(hsatest-emulator PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/preload/exports.map)
 set_target_properties(hsatest-emulator PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsatest
+    INTERPROCEDURAL_OPTIMIZATION_RELWITHDEBINFO ON
     LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/preload/exports.map)
 
 add_subdirectory(engine)

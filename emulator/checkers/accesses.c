@@ -10,12 +10,6 @@
 /* An instruction whose accesses have been scattered this much more often than not is a gather for good. */
 #define GATHER_SCORE 64
 
-static bool is_plain_load(const check_wave *wave)
-{
-    return atomic_load_explicit(&wave->site->intent, memory_order_relaxed) == CHECK_INTENT_READ &&
-           !wave->instruction->coherent && check_site_atomicity(wave->site) != HT_FACTS_ATOMIC;
-}
-
 bool check_skims_gather(const check_wave *wave)
 {
     return atomic_load_explicit(&wave->site->gather_score, memory_order_relaxed) == GATHER_SCORE &&
@@ -42,8 +36,8 @@ static bool record(check_wave *wave, check_access *part, bool may_race)
         return false;
     }
     check_intent_of(wave, part);
-    bool is_plain = part->kind == EMU_ACCESS_LOAD && is_plain_load(wave);
-    bool is_written = atomic_load_explicit(&region->written, memory_order_relaxed);
+    bool is_plain = part->kind == EMU_ACCESS_LOAD && check_is_plain_access(wave);
+    bool is_written = check_region_is_written(region);
     bool skims = is_plain && is_skimmed(wave, part);
     if (part->kind != EMU_ACCESS_LOAD && !is_written)
         region->written = true;

@@ -62,6 +62,11 @@ static inline unsigned check_first_bit(uint64_t mask)
     return mask ? __builtin_ctzll(mask) : 0;
 }
 
+static inline bool check_is_one_run(uint64_t mask)
+{
+    return !((mask + (mask & -mask)) & mask);
+}
+
 static inline uint64_t check_min(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;

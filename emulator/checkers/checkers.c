@@ -94,6 +94,7 @@ static check_thread *this_thread(check_dispatch *dispatch)
     serial = dispatch->serial;
     thread = check_allocate_zeroed(sizeof *thread);
     thread->dispatch = dispatch;
+    thread->race.pool.taken_by_all = &dispatch->race.memory;
     pthread_mutex_lock(&dispatch->lock);
     thread->next = dispatch->threads;
     dispatch->threads = thread;
@@ -156,7 +157,7 @@ static void *begin_wave(void *state, emu_wave *engine, unsigned index)
     wave->time = wave->calls.depth = 0;
     if (!thread->has_met_kernel && thread->dispatch->kinds)
         meet_kernel(wave);
-    wave->lanes = (check_lanes_wave){0};
+    check_lanes_begin_wave(&wave->lanes);
     check_hazard_begin_wave(wave);
     check_race_begin_wave(wave);
     check_uninitialised_begin_wave(wave);

@@ -64,9 +64,8 @@ static check_piece *add_run(check_piece *piece, uint64_t address, unsigned lane,
     if (count > 1 && size == 12) {
         lanes_in_line = 5;
     } else if (count > 1) {
-        /* From the line's start, so that the map is the same whichever of the lanes are active. */
         lanes_in_line = CHECK_LINE_BYTES >> __builtin_ctz(size);
-        map = (check_lane_map){lane - (start >> __builtin_ctz(size)), 1, start & (size - 1), size};
+        map = check_run_lanes(&(check_run){address, count * size, lane, size});
     }
     for (; end > CHECK_LINE_BYTES; end -= CHECK_LINE_BYTES, bytes = UINT64_MAX) {
         *piece++ = (check_piece){line++, bytes, map};
@@ -116,14 +115,21 @@ static check_piece *add_run_with_gaps(check_piece *piece, const uint64_t *addres
     return piece;
 }
 
-/* Lanes that go down the columns of an array have their neighbours in memory a workgroup's width away. */
+/*
+ * Lanes that go down the columns of an array have their neighbours in memory a workgroup's width away.
+ * Returns 0 if the first lane starts no such row.
+ */
 static unsigned find_step(const uint64_t *addresses, uint64_t lanes)
 {
     unsigned first = __builtin_ctzll(lanes);
-    EACH_BIT(step, lanes >> first & (1 << 1 | 1 << 2 | 1 << 4 | 1 << 8 | 1 << 16 | UINT64_C(1) << 32))
-        if (addresses[first + step] - addresses[first] + CHECK_LINE_BYTES < 2 * CHECK_LINE_BYTES)
+    EACH_BIT(step, lanes >> first & (1 << 1 | 1 << 2 | 1 << 4 | 1 << 8 | 1 << 16 | UINT64_C(1) << 32)) {
+        uint64_t stride = addresses[first + step] - addresses[first];
+        if (stride + CHECK_LINE_BYTES < 2 * CHECK_LINE_BYTES &&
+            (!(lanes >> first >> step >> step & 1) ||
+             addresses[first + 2 * step] - addresses[first + step] == stride))
             return step;
-    return 1;
+    }
+    return 0;
 }
 
 /* Takes lanes from the first on, `step` apart, for as long as they go through one line in equal strides. */
@@ -163,16 +169,20 @@ static void collect(check_footprint *footprint, const uint64_t *addresses, uint6
         return;
     }
     uint64_t lowest = UINT64_MAX, highest = 0;
-    unsigned step = alone ? find_step(addresses, alone) : 1;
+    unsigned step = alone ? find_step(addresses, alone) : 0;
 
     check_piece *piece = footprint->pieces;
     while (starts) {
         unsigned lane = __builtin_ctzll(starts), count = 1 + __builtin_ctzll(~(adjacent >> lane >> 1));
         uint64_t first = addresses[lane], taken = check_bit(lane);
-        if (count == 1 && first % CHECK_LINE_BYTES + size <= CHECK_LINE_BYTES)
+        unsigned start = first % CHECK_LINE_BYTES;
+        if (count > 1 || start + size > CHECK_LINE_BYTES)
+            piece = add_run(piece, first, lane, count, size);
+        else if (step)
             taken = add_strided(piece++, addresses, starts & alone, step, size);
         else
-            piece = add_run(piece, first, lane, count, size);
+            *piece++ = (check_piece){
+                first / CHECK_LINE_BYTES, check_low_bits(size) << start, {lane, 1, start, size}};
         uint64_t last = addresses[63 - __builtin_clzll(taken) + count - 1];
         lowest = check_min(lowest, check_min(first, last));
         highest = check_max(highest, check_max(first, last));

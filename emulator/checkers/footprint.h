@@ -50,6 +50,28 @@ typedef struct check_access {
     check_footprint footprint;
 } check_access;
 
+/* Lanes from `lane` on that lie end to end, each with a size that is a power of two. */
+typedef struct check_run {
+    uint64_t address;
+    unsigned length, lane, size;
+} check_run;
+
+/* That of its first line. It counts from the line's start, to be the same whichever of the lanes are active.
+ */
+static inline check_lane_map check_run_lanes(const check_run *run)
+{
+    unsigned start = run->address % CHECK_LINE_BYTES;
+    return (check_lane_map){run->lane - (start >> __builtin_ctz(run->size)), 1, start & (run->size - 1),
+                            run->size};
+}
+
+static inline bool check_is_run(const check_access *access)
+{
+    const check_footprint *footprint = &access->footprint;
+    return footprint->is_solid && !footprint->shared && footprint->lowest != footprint->highest &&
+           !(access->size & (access->size - 1));
+}
+
 static inline uint64_t check_address(const check_access *access, unsigned lane)
 {
     return emu_access_address(access->whole, lane);

@@ -2,9 +2,9 @@
 
 #include "emulator/checkers/state.h"
 
-void check_follow_event(check_wave *wave)
+static void follow_event(check_wave *wave)
 {
-    check_fences_instruction(wave);
+    check_fences_pass(&wave->race.fences, wave->site, wave->thread->has_facts, wave->time);
     switch (wave->site->event) {
     case CHECK_EVENT_CACHE:
         check_race_fence(wave);
@@ -53,7 +53,7 @@ __attribute__((noinline)) static void examine(check_wave *wave, emu_instruction 
         check_uninitialised_instruction(wave);
     wave->uninitialised.first_vectors_written |= site->first_vectors_written;
     if (site->event)
-        check_follow_event(wave);
+        follow_event(wave);
 }
 
 /* Most instructions are arithmetic on registers that have arrived and are defined, and end here. */

@@ -7,7 +7,4 @@
 /* The observer's hook. */
 void check_before_instruction(void *state, emu_wave *engine, emu_instruction *instruction);
 
-/* Only what the instruction at hand does to counters, fences, barriers and calls. */
-void check_follow_event(check_wave *wave);
-
 #endif

@@ -45,6 +45,7 @@ check_lanes_role check_lanes_role_of(const emu_instruction *instruction)
 static void note_results(check_wave *wave)
 {
     const emu_instruction *instruction = wave->instruction;
+    wave->lanes.has_whole_wave = true;
     for (const emu_register_use *use = instruction->uses; use < instruction->uses + instruction->use_count;
          use++) {
         if (use->role >= EMU_ROLE_WRITE && use->first >= EMU_REG_V0)

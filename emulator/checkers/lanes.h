@@ -16,10 +16,18 @@ typedef enum check_lanes_role {
 } check_lanes_role;
 
 typedef struct check_lanes_wave {
-    bool is_woken;              /* lanes run that the source has switched off */
-    bool meets_idle;            /* the instruction at hand may read a lane that is not active */
+    bool is_woken;   /* lanes run that the source has switched off */
+    bool meets_idle; /* the instruction at hand may read a lane that is not active */
+    bool has_whole_wave;
     check_registers whole_wave; /* those in which such lanes have been given values */
 } check_lanes_wave;
+
+static inline void check_lanes_begin_wave(check_lanes_wave *lanes)
+{
+    if (lanes->has_whole_wave)
+        lanes->whole_wave = (check_registers){0};
+    lanes->is_woken = lanes->meets_idle = lanes->has_whole_wave = false;
+}
 
 check_lanes_role check_lanes_role_of(const emu_instruction *instruction);
 

@@ -129,6 +129,7 @@ static check_region *share(check_dispatch *dispatch, const check_region *found)
     region->definedness = found->kind == CHECK_REGION_BUFFER ? check_definedness_hold(found->start) : NULL;
     region->next = dispatch->regions.all;
     dispatch->regions.all = region;
+    dispatch->regions.bytes += region->size;
     emu_ranges_insert(ranges, region->start, region->size, region);
     return region;
 }

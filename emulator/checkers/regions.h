@@ -41,7 +41,8 @@ struct check_region {
 
 typedef struct check_region_table {
     emu_range_table ranges;
-    check_region *all; /* also those that have been replaced */
+    _Atomic uint64_t bytes; /* of them all */
+    check_region *all;      /* also those that have been replaced */
 } check_region_table;
 
 typedef struct check_region_cache {
@@ -53,6 +54,12 @@ typedef struct check_region_cache {
     check_region *recent[CHECK_RECENT_REGIONS];
     unsigned replaced;
 } check_region_cache;
+
+/* By the dispatch, so far. */
+static inline bool check_region_is_written(const check_region *region)
+{
+    return atomic_load_explicit(&region->written, memory_order_relaxed);
+}
 
 /* Returns NULL if the kernel has no business at this address. */
 check_region *check_region_find(check_wave *wave, uint64_t address);

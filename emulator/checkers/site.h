@@ -52,6 +52,7 @@ typedef struct check_site {
     /* NULL without facts. A function's first instruction keeps the function, behind its site. */
     const check_function *function;
     const ht_facts_site *facts;
+    const struct check_author *_Atomic author; /* outside any call */
 } check_site;
 
 /* Where sites are kept in emu_instruction.notes. */

@@ -15,6 +15,10 @@ check_counting check_counting_of(const emu_instruction *instruction, const emu_c
                                .most_local =
                                    local_bits ? check_low_bits(local_bits) : CHECK_QUEUE_LENGTH - 1};
     memcpy(counting.limits, instruction->decoded.limits, sizeof counting.limits);
+    /* Scalar loads return in any order, so only a count of zero tells of any one. */
+    for (emu_counter id = 0; id < EMU_COUNTER_COUNT; id++)
+        counting.limited |= (counting.limits[id] < (id == EMU_COUNTER_SCALAR ? 1 : CHECK_QUEUE_LENGTH - 1))
+                            << id;
     /* The two results of a paired local load are neighbours. */
     for (unsigned i = 0; i < instruction->use_count; i++)
         if (instruction->uses[i].role >= EMU_ROLE_WRITE) {
@@ -24,25 +28,14 @@ check_counting check_counting_of(const emu_instruction *instruction, const emu_c
     return counting;
 }
 
-static check_operation *operation_at(check_queue *queue, uint32_t position)
-{
-    return &queue->operations[position % CHECK_QUEUE_LENGTH];
-}
-
 static void await_result(check_wait_wave *wait, check_operation *operation, const check_counting *counting)
 {
-    if (wait->is_sure_to_await || !counting->result_count)
-        return;
-    wait->awaited_count++;
     operation->result = counting->result;
     operation->result_count = counting->result_count;
-    for (unsigned reg = counting->result; reg < counting->result + counting->result_count; reg++) {
-        wait->loads[reg]++;
-        check_registers_add(&wait->awaited, reg);
-    }
+    check_wait_await(wait, operation);
 }
 
-static void deliver_result(check_wait_wave *wait, check_operation *operation)
+void check_wait_deliver(check_wait_wave *wait, check_operation *operation)
 {
     if (!operation->result_count)
         return;
@@ -53,24 +46,18 @@ static void deliver_result(check_wait_wave *wait, check_operation *operation)
     operation->result_count = 0;
 }
 
-static inline void shorten(check_wait_wave *wait, check_queue *queue, unsigned limit)
-{
-    while (queue->issued - queue->completed > limit)
-        deliver_result(wait, operation_at(queue, queue->completed++));
-}
-
 /* An instruction is not issued while its counter is full. */
 static void make_room(check_wave *wave, emu_counter id)
 {
     unsigned most = id == EMU_COUNTER_LOCAL ? wave->site->counting.most_local : CHECK_QUEUE_LENGTH - 1;
-    shorten(&wave->wait, &wave->wait.queues[id], most - 1);
+    check_wait_shorten(&wave->wait, &wave->wait.queues[id], most - 1);
 }
 
-static check_operation *enqueue(check_wave *wave, emu_counter id)
+static inline check_operation *enqueue(check_wave *wave, emu_counter id)
 {
     check_queue *queue = &wave->wait.queues[id];
     make_room(wave, id);
-    check_operation *operation = operation_at(queue, queue->issued++);
+    check_operation *operation = check_operation_at(queue, queue->issued++);
     *operation = (check_operation){.instruction = wave->instruction, .time = wave->time};
     return operation;
 }
@@ -89,7 +76,7 @@ void check_wait_flat_access(check_wave *wave, emu_space space)
 {
     const check_counting *counting = &wave->site->counting;
     check_queue *queue = &wave->wait.queues[space == EMU_SPACE_LOCAL ? EMU_COUNTER_LOCAL : counting->queue];
-    check_operation *operation = operation_at(queue, queue->issued - 1);
+    check_operation *operation = check_operation_at(queue, queue->issued - 1);
     if (!operation->result_count)
         await_result(&wave->wait, operation, counting);
 }
@@ -97,16 +84,14 @@ void check_wait_flat_access(check_wave *wave, emu_space space)
 void check_wait_complete(check_wave *wave)
 {
     const uint8_t *limits = wave->site->counting.limits;
-    /* Scalar loads return in any order, so only a count of zero tells of any one. */
-    for (emu_counter id = 0; id < EMU_COUNTER_COUNT; id++)
-        if (id != EMU_COUNTER_SCALAR || !limits[id])
-            shorten(&wave->wait, &wave->wait.queues[id], limits[id]);
+    EACH_BIT(id, wave->site->counting.limited)
+        check_wait_shorten(&wave->wait, &wave->wait.queues[id], limits[id]);
 }
 
 void check_wait_end_wave(check_wave *wave)
 {
     for (emu_counter id = 0; id < EMU_COUNTER_COUNT; id++)
-        shorten(&wave->wait, &wave->wait.queues[id], 0);
+        check_wait_shorten(&wave->wait, &wave->wait.queues[id], 0);
 }
 
 static const emu_chip *chip_of(const check_wave *wave)
@@ -152,7 +137,7 @@ static void report(check_wave *wave, const emu_register_use *use, unsigned reg, 
 {
     check_queue *queue = &wave->wait.queues[id];
     unsigned lane = check_first_bit(emu_wave_active_lanes(wave->engine));
-    check_place load = check_earlier(wave, operation_at(queue, position)->instruction, lane);
+    check_place load = check_earlier(wave, check_operation_at(queue, position)->instruction, lane);
     check_finding finding = {.place = check_here(wave, lane), .other = &load};
     check_tally *tally = check_count(wave->dispatch, CHECK_WAIT, &finding.place, 0, 1);
     if (tally)
@@ -160,13 +145,12 @@ static void report(check_wave *wave, const emu_register_use *use, unsigned reg, 
                      "%s is %s before its load has been waited for; `%s` would cover it\n"
                      "  used at %s\n  loaded at %s",
                      check_register_name(reg).text, use->role >= EMU_ROLE_WRITE ? "overwritten" : "read",
-                     check_wait_needed(wave, id, operation_at(queue, position)->time).text,
+                     check_wait_needed(wave, id, check_operation_at(queue, position)->time).text,
                      check_place_text(wave->dispatch, &finding.place).text,
                      check_place_text(wave->dispatch, &load).text);
 }
 
-/* A load may overwrite the result of one that is sure to arrive before it. */
-static bool arrives_later(const check_wave *wave, const emu_register_use *use, emu_counter id)
+bool check_wait_arrives_later(const check_wave *wave, const emu_register_use *use, emu_counter id)
 {
     return use->role >= EMU_ROLE_WRITE && wave->site->event == CHECK_EVENT_MEMORY &&
            id != EMU_COUNTER_SCALAR &&
@@ -179,8 +163,8 @@ static bool find_unawaited(check_wave *wave, const emu_register_use *use, unsign
 {
     check_queue *queue = &wave->wait.queues[id];
     for (*position = queue->issued; (*position)-- != queue->completed;) {
-        const check_operation *operation = operation_at(queue, *position);
-        if (reg - operation->result < operation->result_count && !arrives_later(wave, use, id))
+        const check_operation *operation = check_operation_at(queue, *position);
+        if (reg - operation->result < operation->result_count && !check_wait_arrives_later(wave, use, id))
             return true;
     }
     return false;
@@ -198,7 +182,7 @@ static bool examine_register(check_wave *wave, const emu_register_use *use, unsi
         found = true;
         if (reports)
             report(wave, use, reg, id, position);
-        shorten(&wave->wait, queue, id == EMU_COUNTER_SCALAR ? 0 : queue->issued - position - 1);
+        check_wait_shorten(&wave->wait, queue, id == EMU_COUNTER_SCALAR ? 0 : queue->issued - position - 1);
     }
     return found;
 }
@@ -223,60 +207,7 @@ void check_wait_uses(check_wave *wave)
     examine_uses(wave, true);
 }
 
-check_wait_rehearsal check_wait_begin_rehearsal(check_wait_leeway *leeway)
+bool check_wait_has_finding(check_wave *wave)
 {
-    check_wait_rehearsal rehearsal = {memset(leeway, 0, sizeof *leeway), {0}};
-    memset(rehearsal.left, CHECK_QUEUE_LENGTH, sizeof rehearsal.left);
-    return rehearsal;
-}
-
-static void note_leeway(const check_wave *wave, check_wait_rehearsal *rehearsal)
-{
-    const emu_instruction *instruction = wave->instruction;
-    for (const emu_register_use *use = instruction->uses; use < instruction->uses + instruction->use_count;
-         use++)
-        for (unsigned reg = use->first; reg < use->first + use->count; reg++)
-            for (emu_counter id = 0; id < EMU_COUNTER_COUNT; id++)
-                if (!arrives_later(wave, use, id))
-                    rehearsal->leeway->left[reg][id] =
-                        check_max(rehearsal->leeway->left[reg][id], rehearsal->left[id]);
-}
-
-bool check_wait_rehearse(check_wave *wave, check_wait_rehearsal *rehearsal)
-{
-    bool is_clean = !examine_uses(wave, false);
-    note_leeway(wave, rehearsal);
-    if (wave->site->event == CHECK_EVENT_WAIT) {
-        check_wait_complete(wave);
-        const uint8_t *limits = wave->site->counting.limits;
-        for (emu_counter id = 0; id < EMU_COUNTER_COUNT; id++)
-            if (id != EMU_COUNTER_SCALAR || !limits[id])
-                rehearsal->left[id] = check_min(
-                    rehearsal->left[id], limits[id] - check_min(limits[id], wave->wait.queues[id].issued));
-    } else if (wave->site->event) {
-        wave->time++;
-        check_wait_issue(wave);
-        if (wave->instruction->unit == EMU_UNIT_FLAT_MEMORY)
-            check_wait_flat_access(wave, EMU_SPACE_GLOBAL);
-    }
-    return is_clean;
-}
-
-bool check_wait_is_within(const check_wave *wave, const check_wait_leeway *leeway)
-{
-    for (emu_counter id = 0; id < EMU_COUNTER_COUNT; id++) {
-        const check_queue *queue = &wave->wait.queues[id];
-        for (uint32_t position = queue->completed; position != queue->issued; position++) {
-            const check_operation *operation = &queue->operations[position % CHECK_QUEUE_LENGTH];
-            for (unsigned i = 0; i < operation->result_count; i++)
-                if (leeway->left[operation->result + i][id] >= queue->issued - position)
-                    return false;
-        }
-    }
-    return true;
-}
-
-bool check_wait_is_complete(const check_wave *wave, emu_counter id, uint32_t time)
-{
-    return time < check_wait_done_before(wave, id);
+    return examine_uses(wave, false);
 }

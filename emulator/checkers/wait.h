@@ -14,6 +14,7 @@ typedef struct check_counting {
     uint8_t result_count;
     uint16_t result;
     uint8_t limits[EMU_COUNTER_COUNT]; /* how many operations a wait leaves in each queue */
+    uint8_t limited;                   /* a bit for each queue of which that tells anything */
 } check_counting;
 
 typedef struct check_operation {
@@ -35,39 +36,48 @@ typedef struct check_queue {
 
 typedef struct check_wait_wave {
     unsigned awaited_count; /* operations with a result */
-    bool is_sure_to_await;  /* the operation at hand, before its result is touched */
     check_registers awaited;
     uint8_t loads[EMU_REG_END]; /* how many are on their way to each register */
     check_queue queues[EMU_COUNTER_COUNT];
 } check_wait_wave;
 
-/* For each register, the most operations from before a passage that are left in a queue when it is touched.
- */
-typedef struct check_wait_leeway {
-    uint8_t left[EMU_REG_END][EMU_COUNTER_COUNT];
-} check_wait_leeway;
+static inline check_operation *check_operation_at(check_queue *queue, uint32_t position)
+{
+    return &queue->operations[position % CHECK_QUEUE_LENGTH];
+}
 
-typedef struct check_wait_rehearsal {
-    check_wait_leeway *leeway;
-    uint8_t left[EMU_COUNTER_COUNT];
-} check_wait_rehearsal;
+/* Marks the operation's result as on its way. */
+static inline void check_wait_await(check_wait_wave *wait, const check_operation *operation)
+{
+    wait->awaited_count += operation->result_count != 0;
+    for (unsigned reg = operation->result; reg < operation->result + operation->result_count; reg++) {
+        wait->loads[reg]++;
+        check_registers_add(&wait->awaited, reg);
+    }
+}
+
+void check_wait_deliver(check_wait_wave *wait, check_operation *operation);
+
+/* Completes all but the newest `limit`. */
+static inline void check_wait_shorten(check_wait_wave *wait, check_queue *queue, unsigned limit)
+{
+    while (wait->awaited_count && queue->issued - queue->completed > limit)
+        check_wait_deliver(wait, check_operation_at(queue, queue->completed++));
+    queue->completed = queue->issued - check_min(queue->issued - queue->completed, limit);
+}
 
 check_counting check_counting_of(const emu_instruction *instruction, const emu_chip *chip);
 
 void check_wait_uses(check_wave *wave);
+/* The same, but it reports nothing. */
+bool check_wait_has_finding(check_wave *wave);
+/* A load may overwrite the result of one that is sure to arrive before it. */
+bool check_wait_arrives_later(const check_wave *wave, const emu_register_use *use, emu_counter id);
 void check_wait_issue(check_wave *wave);
 /* A flat instruction's result comes through the counter of the space that it turns out to reach. */
 void check_wait_flat_access(check_wave *wave, emu_space space);
 void check_wait_complete(check_wave *wave);
 void check_wait_end_wave(check_wave *wave);
-
-/* A passage is rehearsed on a wave that has done nothing. Each of its instructions gives false if it has a
- * finding. */
-check_wait_rehearsal check_wait_begin_rehearsal(check_wait_leeway *leeway);
-bool check_wait_rehearse(check_wave *wave, check_wait_rehearsal *rehearsal);
-/* Whether all that the wave has on its way arrives before the passage touches it. */
-bool check_wait_is_within(const check_wave *wave, const check_wait_leeway *leeway);
-bool check_wait_is_complete(const check_wave *wave, emu_counter id, uint32_t time);
 
 /* The wave's operations of this sort from before the returned time are known to be complete. */
 uint32_t check_wait_done_before(const check_wave *wave, emu_counter counter);

@@ -7,49 +7,53 @@
 
 #include <string.h>
 
+_Static_assert(CHECK_HABITS >= CHECK_MAX_CUES, "the cues of a script have habits of their own");
+
 check_admission *check_admission_new(void)
 {
     check_admission *admission = check_allocate(sizeof *admission);
     return memset(admission, 0, offsetof(check_admission, shapes.pieces));
 }
 
-static bool is_written(const check_region *region)
+void check_admitted_measure(check_admission *admission, check_admitted *access)
 {
-    return atomic_load_explicit(&region->written, memory_order_relaxed);
+    const emu_sighting *seen = access->seen;
+    emu_access *whole = &access->whole;
+    *whole = *access->cue->access;
+    whole->base = seen->base;
+    whole->offsets = seen->offsets;
+    whole->values = seen->values;
+    whole->lanes = seen->lanes;
+
+    check_access *part = &access->part;
+    part->whole = whole;
+    part->kind = whole->kind;
+    part->space = whole->space;
+    part->size = whole->size;
+    part->region = access->habit->region;
+    part->lanes = seen->lanes;
+    part->footprint.pieces = admission->room;
+    check_shapes_measure(&admission->shapes, &part->footprint, admission->family, seen, part->size);
+    admission->room += part->footprint.count;
 }
 
-static bool is_quiet(const check_habit *habit, const emu_sighting *seen, unsigned size)
+/* A search of all that it may reach costs no more than its lanes have, and ends the need to look at them. */
+static bool skim_gather(const check_wave *wave, check_habit *habit, const emu_sighting *seen, unsigned size)
 {
-    return seen->base + seen->least >= habit->quiet_start &&
-           seen->base + seen->most + size <= habit->quiet_end && !is_written(habit->region);
-}
-
-void check_habit_note_quiet(const check_admitted *load)
-{
-    const check_access *part = &load->part;
-    uint64_t start = part->footprint.lowest, end = part->footprint.highest + part->size;
-    if (part->footprint.is_solid && check_access_fits(part, load->habit->start, load->habit->size)) {
-        load->habit->quiet_start = start;
-        load->habit->quiet_end = end;
-    }
-}
-
-/* A search of all that it may reach costs no more than the lanes have, and ends the need to look at them. */
-static bool admit_gather(const check_wave *wave, check_admitted *load)
-{
-    check_habit *habit = load->habit;
+    if (!habit->region || !check_skims_gather(wave) || check_region_is_written(habit->region) ||
+        !check_extent_has(habit->bounds, seen->base + seen->least, (uint64_t)seen->most - seen->least + size))
+        return false;
     const check_definedness *definedness = wave->dispatch->follows_memory ? habit->region->definedness : NULL;
     habit->gathered += CHECK_MAX_LANES;
-    if (!definedness || habit->gathered >= habit->size / CHECK_LINE_BYTES) {
+    if (!definedness || habit->gathered >= habit->bounds.size / CHECK_LINE_BYTES) {
         habit->gathered = 0;
-        if (!definedness || check_is_defined(definedness, habit->start, habit->size)) {
-            habit->quiet_start = habit->start;
-            habit->quiet_end = habit->start + habit->size;
+        if (!definedness || check_is_defined(definedness, habit->bounds.start, habit->bounds.size)) {
+            habit->quiet = habit->bounds;
             return true;
         }
     }
-    EACH_BIT(lane, load->whole.lanes)
-        if (!check_is_defined(definedness, emu_access_address(&load->whole, lane), load->whole.size))
+    EACH_BIT(lane, seen->lanes)
+        if (!check_is_defined(definedness, seen->base + seen->offsets[lane], size))
             return false;
     return true;
 }
@@ -63,76 +67,66 @@ static bool is_defined(check_wave *wave, const check_access *load)
 }
 
 /* Within a call, the objects that an access may reach depend on the caller. */
-static bool find_bounds(check_wave *wave, check_admitted *access, bool second_half)
+static bool find_bounds(check_wave *wave, check_admitted *access)
 {
-    check_habit *habit = access->habit;
-    check_access *part = &access->part;
-    check_extent extent;
-    if (!check_bounds_find(wave, part, second_half, &extent))
+    check_extent bounds;
+    if (!check_bounds_find(wave, &access->part, access->cue->is_second_half, &bounds))
         return false;
-    bool lasts = !wave->calls.depth || !check_objects_apply(wave);
-    *habit = (check_habit){habit->serial, part->region, extent.start, lasts ? extent.size : 0, 0, 0, 0};
+    if (wave->calls.depth && check_objects_apply(wave))
+        bounds.size = 0;
+    *access->habit =
+        (check_habit){.serial = access->habit->serial, .region = access->part.region, .bounds = bounds};
     return true;
 }
 
-static bool admit_access(check_wave *wave, check_admission *admission, check_admitted *access,
-                         const emu_passage *passage, const emu_sighting *seen, bool second_half)
+static bool admit_access(check_wave *wave, check_admission *admission, check_admitted *access)
 {
     check_habit *habit = access->habit;
-    check_access *part = &access->part;
-    emu_access *whole = &access->whole;
-    whole->base = seen->base;
-    whole->offsets = seen->offsets;
-    whole->values = seen->values;
-    whole->lanes = seen->lanes;
-    part->whole = whole;
-    part->kind = whole->kind;
-    part->space = whole->space;
-    part->size = whole->size;
-    part->region = habit->region;
-
-    part->footprint.lowest = seen->base + seen->least;
-    part->footprint.highest = seen->base + seen->most;
-    if (part->region && check_skims_gather(wave) && check_access_fits(part, habit->start, habit->size) &&
-        !is_written(part->region) && admit_gather(wave, access))
+    wave->instruction = access->cue->instruction;
+    wave->site = access->cue->site;
+    if (skim_gather(wave, habit, access->seen, access->cue->access->size)) {
+        access->seen = NULL;
         return true;
-
-    part->lanes = seen->lanes;
-    check_shapes_measure(&admission->shapes, &part->footprint, passage->family, seen, part->size);
-    if (!check_access_fits(part, habit->start, habit->size) && !find_bounds(wave, access, second_half))
-        return false;
-    return part->kind != EMU_ACCESS_LOAD || is_defined(wave, part);
+    }
+    check_admitted_measure(admission, access);
+    const check_access *part = &access->part;
+    return (check_access_fits(part, habit->bounds.start, habit->bounds.size) || find_bounds(wave, access)) &&
+           (part->kind != EMU_ACCESS_LOAD || is_defined(wave, part));
 }
 
-bool check_admit(check_wave *wave, check_admission *admission, const check_script *script,
-                 const emu_passage *passage, const emu_sighting *sightings)
+check_admitted *check_admit(check_wave *wave, check_admission *admission, const check_script *script,
+                            const void *family, const emu_sighting *sightings)
 {
-    uint64_t version = emu_allocations_version();
+    uint64_t version = emu_allocations_version(), serial = script->first_serial;
     if (admission->version != version) {
         admission->version = version;
         memset(admission->habits, 0, sizeof admission->habits);
     }
-    check_piece *room = admission->pieces;
-    for (uint32_t i = 0; i < passage->access_count; i++) {
-        const emu_access *fixed = &passage->accesses[i];
-        check_admitted *access = &admission->accesses[i];
-        uint64_t serial = script->first_serial + i;
+    admission->family = family;
+    admission->room = admission->pieces;
+    check_admitted *next = admission->admitted;
+    for (const check_cue *cue = script->cues, *end = cue + script->cue_count; cue < end; cue++, serial++) {
+        const emu_sighting *seen = cue->access ? sightings++ : NULL;
+        if (!seen || !seen->lanes) {
+            /* The script takes for granted that a flat access reaches global memory. */
+            if (cue->instruction->unit == EMU_UNIT_FLAT_MEMORY)
+                return NULL;
+            next->cue = cue;
+            next++->seen = NULL;
+            continue;
+        }
         check_habit *habit = &admission->habits[serial % CHECK_HABITS];
-        access->part.lanes = 0;
         if (habit->serial != serial)
             *habit = (check_habit){.serial = serial};
-        if (!sightings[i].lanes || is_quiet(habit, &sightings[i], fixed->size))
+        if (check_habit_is_quiet(habit, seen, cue->access->size))
             continue;
-
-        wave->instruction = (emu_instruction *)fixed->instruction;
-        wave->site = atomic_load_explicit(&fixed->instruction->notes[check_note_index], memory_order_relaxed);
-        access->whole = *fixed;
-        access->habit = habit;
-        access->part.footprint.pieces = room;
-        bool second_half = i && fixed[-1].instruction == fixed->instruction && wave->site->paired;
-        if (!admit_access(wave, admission, access, passage, &sightings[i], second_half))
-            return false;
-        room += access->part.lanes ? access->part.footprint.count : 0;
+        next->cue = cue;
+        next->seen = seen;
+        next->habit = habit;
+        next->is_run = check_habit_admits_run(habit, wave, cue->access, seen);
+        if (!next->is_run && !admit_access(wave, admission, next))
+            return NULL;
+        next++;
     }
-    return true;
+    return next;
 }

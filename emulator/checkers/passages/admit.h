@@ -5,24 +5,20 @@
 #ifndef EMULATOR_CHECKERS_PASSAGES_ADMIT_H
 #define EMULATOR_CHECKERS_PASSAGES_ADMIT_H
 
+#include "emulator/checkers/passages/habit.h"
 #include "emulator/checkers/passages/script.h"
 #include "emulator/checkers/passages/shapes.h"
 
 #define CHECK_HABITS 256
 
-/* What a thread has learnt of one access of a script. */
-typedef struct check_habit {
-    uint64_t serial;
-    check_region *region;
-    uint64_t start, size;            /* within these it is in bounds */
-    uint64_t quiet_start, quiet_end; /* within these it has nothing to record, until the region is written */
-    uint64_t gathered;               /* lanes, since its bounds were last searched for undefined bytes */
-} check_habit;
-
+/* A cue that is to be played. */
 typedef struct check_admitted {
-    check_access part; /* with no lanes if there is nothing to record */
-    emu_access whole;
+    const check_cue *cue;
+    const emu_sighting *seen; /* NULL if there is no access to record */
     check_habit *habit;
+    bool is_run; /* the habit's, and the rest has not been filled in */
+    check_access part;
+    emu_access whole;
 } check_admitted;
 
 /* A thread's, in one dispatch. */
@@ -30,18 +26,20 @@ typedef struct check_admission {
     uint64_t version; /* of the allocations, as the habits know them */
     check_habit habits[CHECK_HABITS];
     check_shapes shapes;
-    check_admitted accesses[EMU_MAX_SIGHTINGS];
+    const void *family; /* of the passage at hand */
+    check_piece *room;
+    check_admitted admitted[CHECK_MAX_CUES];
     check_piece pieces[EMU_MAX_SIGHTINGS * CHECK_MAX_PIECES];
 } check_admission;
 
 /* The caller frees it. */
 check_admission *check_admission_new(void);
 
-/* Fills in the admission's accesses. Changes the instruction at hand. */
-bool check_admit(check_wave *wave, check_admission *admission, const check_script *script,
-                 const emu_passage *passage, const emu_sighting *sightings);
+/* Fills in `admitted` and returns its end, or NULL to refuse. Changes the instruction at hand. */
+check_admitted *check_admit(check_wave *wave, check_admission *admission, const check_script *script,
+                            const void *family, const emu_sighting *sightings);
 
-/* For a load that has turned out to add nothing. */
-void check_habit_note_quiet(const check_admitted *load);
+/* Fills in an access's `part` and `whole`. */
+void check_admitted_measure(check_admission *admission, check_admitted *access);
 
 #endif

@@ -1,8 +1,17 @@
+/* A passage is rehearsed on a wave of its own, by the functions that follow the interpreter's. */
 #include "emulator/checkers/passages/script.h"
 
 #include "emulator/checkers/state.h"
 
 #include <stdlib.h>
+
+typedef struct rehearsal {
+    check_script *script;
+    check_wave wave;
+    check_fences_wave fences[2]; /* by `may_follow` at the start */
+    check_moment now;
+    const emu_access *access, *end;
+} rehearsal;
 
 /* A passage reads no lane that is off, so a role that gathers has nothing to do in it. */
 static bool needs_interpreter(const check_wave *wave)
@@ -12,60 +21,92 @@ static bool needs_interpreter(const check_wave *wave)
            site->event >= CHECK_EVENT_ARRIVAL;
 }
 
-static void add_instruction(check_script *script, check_wave *wave)
+static void rehearse_event(rehearsal *trial)
 {
+    check_wave *wave = &trial->wave;
+    check_moment *now = &trial->now;
+    for (unsigned start = 0; start < 2; start++) {
+        check_fences_pass(&trial->fences[start], wave->site, wave->thread->has_facts, wave->time);
+        now->fenced_before[start] = trial->fences[start].before;
+    }
+    if (wave->site->event == CHECK_EVENT_WAIT)
+        check_program_wait(wave);
+    else
+        wave->time++;
+    now->events++;
+    now->time = wave->time;
+    now->after_release = wave->program.after_release;
+    check_wait_rehearse_event(wave, &now->waits, trial->script->operations);
+}
+
+static void add_cue(rehearsal *trial, const emu_access *access)
+{
+    check_script *script = trial->script;
+    const check_wave *wave = &trial->wave;
+    check_cue *cue = &script->cues[script->cue_count++];
+    *cue = (check_cue){wave->instruction, wave->site, access,
+                       wave->site->paired && cue > script->cues && cue[-1].site == wave->site, trial->now};
+}
+
+static void rehearse(rehearsal *trial)
+{
+    check_script *script = trial->script;
+    check_wave *wave = &trial->wave;
     const emu_instruction *instruction = wave->instruction;
+    if ((script->needs_interpreter =
+             needs_interpreter(wave) || !check_wait_rehearse_uses(wave, &script->leeway)))
+        return;
     for (const emu_register_use *use = instruction->uses; use < instruction->uses + instruction->use_count;
          use++)
         check_registers_assign(&script->touched, use, true);
-    script->needs_interpreter |= needs_interpreter(wave);
     script->first_vectors_written |= wave->site->first_vectors_written;
     script->read_pairs |= wave->site->hazard.read_pairs;
     script->hazard_trigger |= check_wants(wave, CHECK_HAZARD) ? check_hazard_trigger(wave) : 0;
     if (wave->site->event)
-        script->cues[script->cue_count++] = (check_cue){wave->instruction, wave->site, 0, false};
+        rehearse_event(trial);
+    if (wave->site->event == CHECK_EVENT_CACHE)
+        add_cue(trial, NULL);
+    while (trial->access < trial->end && trial->access->instruction == instruction)
+        add_cue(trial, trial->access++);
 }
 
-static void count_accesses(check_script *script, const emu_passage *passage)
+static check_script *allocate_script(const check_wave *wave, const emu_passage *passage)
 {
-    check_cue *cue = script->cues;
-    for (uint32_t i = 0; i < passage->access_count; i++) {
-        while (cue->instruction != passage->accesses[i].instruction)
-            cue++;
-        cue->access_count++;
-    }
-}
-
-/* Runs the counters of a wave that has nothing on its way. */
-static void rehearse_waits(check_script *script, const check_wave *wave, const emu_passage *passage)
-{
-    check_wave *trial = check_allocate_zeroed(sizeof *trial);
-    trial->dispatch = wave->dispatch;
-    check_wait_rehearsal rehearsal = check_wait_begin_rehearsal(&script->leeway);
+    size_t events = 0, cues = passage->access_count;
     for (uint32_t i = 0; i < passage->instruction_count; i++) {
-        trial->site = check_site_of(wave, trial->instruction = passage->instructions[i]);
-        script->needs_interpreter |= !check_wait_rehearse(trial, &rehearsal);
+        check_event event = check_site_of(wave, passage->instructions[i])->event;
+        events += event == CHECK_EVENT_MEMORY || event == CHECK_EVENT_CACHE;
+        cues += event == CHECK_EVENT_CACHE;
     }
-    uint32_t time = 0;
-    for (check_cue *cue = script->cues; cue < script->cues + script->cue_count; cue++)
-        if (cue->site->event != CHECK_EVENT_WAIT)
-            cue->is_awaited = check_wait_is_complete(trial, cue->site->counting.queue, ++time);
-    free(trial);
+    check_script *script = check_allocate_zeroed(sizeof *script + cues * sizeof *script->cues +
+                                                 EMU_COUNTER_COUNT * events * sizeof(check_operation));
+    for (emu_counter id = 0; id < EMU_COUNTER_COUNT; id++)
+        script->operations[id] = (check_operation *)(script->cues + cues) + id * events;
+    script->needs_interpreter = cues > CHECK_MAX_CUES;
+    return script;
 }
 
 const check_script *check_script_make(check_wave *wave, emu_passage *passage)
 {
     static _Atomic uint64_t serials = 1;
-    check_script *script =
-        check_allocate_zeroed(sizeof *script + passage->instruction_count * sizeof *script->cues);
-    script->first_serial = atomic_fetch_add(&serials, passage->access_count);
-    for (uint32_t i = 0; i < passage->instruction_count; i++) {
-        wave->site = check_site_of(wave, wave->instruction = passage->instructions[i]);
-        add_instruction(script, wave);
+    check_script *script = allocate_script(wave, passage);
+    rehearsal *trial = check_allocate(sizeof *trial);
+    *trial = (rehearsal){script,
+                         {.engine = wave->engine, .dispatch = wave->dispatch, .thread = wave->thread},
+                         .fences[1].may_follow = true,
+                         .access = passage->accesses,
+                         .end = passage->accesses + passage->access_count};
+    check_wait_begin_rehearsal(&trial->wave, &trial->now.waits);
+    for (uint32_t i = 0; i < passage->instruction_count && !script->needs_interpreter; i++) {
+        trial->wave.site = check_site_of(wave, trial->wave.instruction = passage->instructions[i]);
+        rehearse(trial);
     }
-    count_accesses(script, passage);
-    if (!script->needs_interpreter)
-        rehearse_waits(script, wave, passage);
+    check_wait_end_rehearsal(&trial->now.waits, script->operations);
+    script->end = trial->now;
+    for (unsigned start = 0; start < 2; start++)
+        script->may_follow[start] = trial->fences[start].may_follow;
+    script->first_serial = atomic_fetch_add(&serials, script->cue_count);
+    free(trial);
 
     void *present = NULL;
     if (atomic_compare_exchange_strong(&passage->note, &present, script))

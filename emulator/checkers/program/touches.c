@@ -16,15 +16,27 @@
 #define MANY_VALUES UINT64_MAX
 
 /* A line has a layer for each instruction that was the first at some of its bytes. */
-struct check_layer {
+typedef struct check_layer {
     struct {
         _Atomic uint64_t bytes;
         const check_author *_Atomic author;
     } lines[PAGE_LINES];
-    check_layer *_Atomic next;
+    struct check_layer *_Atomic next;
+} check_layer;
+
+typedef struct page_range {
+    _Alignas(uint32_t) uint16_t start;
+    uint16_t end;
+} page_range;
+
+/* Its bytes are those of the range, which is all that most pages need, and those of the layers. */
+struct check_touched_page {
+    _Atomic page_range range;
+    const check_author *_Atomic author; /* the range's */
+    check_layer *_Atomic layers;
 };
 
-static const check_author *author_of(const check_wave *wave)
+static const check_author *find_author(const check_wave *wave)
 {
     static check_author *_Atomic slots[AUTHOR_SLOTS];
     const emu_instruction *instruction = wave->instruction;
@@ -44,6 +56,14 @@ static const check_author *author_of(const check_wave *wave)
     while (!atomic_compare_exchange_weak(slot, &author->next, author))
         continue;
     return author;
+}
+
+static const check_author *author_of(const check_wave *wave)
+{
+    if (wave->calls.depth)
+        return find_author(wave);
+    const check_author *author = atomic_load_explicit(&wave->site->author, memory_order_acquire);
+    return author ? author : (wave->site->author = find_author(wave));
 }
 
 static check_touch *link_new(check_work *work, const check_region *buffer, check_manner manner)
@@ -75,7 +95,7 @@ void check_touch_new_solid(check_work *work, const check_region *buffer, check_m
 }
 
 /* By whole pages, so that the threads of a dispatch seldom write here. */
-static void stretch(check_touch *touch, uint64_t page)
+static void widen(check_touch *touch, uint64_t page)
 {
     uint64_t start = page * PAGE_BYTES, end = start + PAGE_BYTES;
     for (uint64_t old = touch->start;
@@ -85,28 +105,53 @@ static void stretch(check_touch *touch, uint64_t page)
         continue;
 }
 
-static check_layer *page_at(const check_touch *touch, uint64_t line)
+static check_touched_page *page_at(const check_touch *touch, uint64_t line)
 {
-    return atomic_load_explicit(&touch->pages[line / PAGE_LINES - touch->first_page], memory_order_acquire);
+    return &touch->pages[line / PAGE_LINES - touch->first_page];
 }
 
-static uint64_t bytes_missing(const check_layer *layer, uint64_t line, uint64_t bytes)
+static page_range range_of(const check_touched_page *page)
 {
-    while (layer &&
-           (bytes &= ~atomic_load_explicit(&layer->lines[line % PAGE_LINES].bytes, memory_order_relaxed)))
-        layer = atomic_load_explicit(&layer->next, memory_order_acquire);
+    return atomic_load_explicit(&page->range, memory_order_relaxed);
+}
+
+static inline uint64_t bytes_missing(const check_touched_page *page, uint64_t line, uint64_t bytes)
+{
+    page_range range = range_of(page);
+    bytes &= ~check_bytes_between(line % PAGE_LINES, range.start, range.end);
+    for (const check_layer *layer = atomic_load_explicit(&page->layers, memory_order_acquire); layer && bytes;
+         layer = atomic_load_explicit(&layer->next, memory_order_acquire))
+        bytes &= ~atomic_load_explicit(&layer->lines[line % PAGE_LINES].bytes, memory_order_relaxed);
     return bytes;
+}
+
+bool check_touch_extend(check_touch *touch, const check_wave *wave, uint64_t address, uint64_t size)
+{
+    check_touched_page *page = page_at(touch, address / CHECK_LINE_BYTES);
+    uint64_t start = address % PAGE_BYTES, end = start + size;
+    page_range range = range_of(page);
+    if (start >= range.start && end <= range.end)
+        return true;
+    if (end > PAGE_BYTES || (range.end && (start > range.end || end < range.start)))
+        return false;
+    const check_author *author = author_of(wave), *present = page->author;
+    if (!present && atomic_compare_exchange_strong(&page->author, &present, author))
+        widen(touch, address / PAGE_BYTES);
+    else if (present != author)
+        return false;
+    page_range wider = {range.end ? check_min(start, range.start) : start, check_max(end, range.end)};
+    return atomic_compare_exchange_strong(&page->range, &range, wider);
 }
 
 static void add_bytes(check_touch *touch, uint64_t line, uint64_t bytes, const check_author *author)
 {
-    check_layer *_Atomic *link = &touch->pages[line / PAGE_LINES - touch->first_page];
+    check_layer *_Atomic *link = &page_at(touch, line)->layers;
     for (unsigned depth = 1;; depth++) {
         check_layer *layer = atomic_load_explicit(link, memory_order_acquire);
         if (!layer) {
             layer = check_allocate_once((void *_Atomic *)link, sizeof *layer);
             touch->layers++;
-            stretch(touch, line / PAGE_LINES);
+            widen(touch, line / PAGE_LINES);
         }
         __typeof__(*layer->lines) *entry = &layer->lines[line % PAGE_LINES];
         const check_author *present = atomic_load_explicit(&entry->author, memory_order_relaxed);
@@ -130,59 +175,75 @@ void check_touch_add_range(check_touch *touch, uint64_t address, uint64_t size)
         add_bytes(touch, line, check_bytes_between(line, address, address + size), NULL);
 }
 
-static uint64_t value_stored(const check_access *store)
+static uint64_t value_stored(const uint32_t *values, uint64_t lanes, unsigned size)
 {
-    uint32_t first = check_values(store, 0)[check_first_bit(store->lanes)];
-    uint32_t kept = check_low_bits(8 * check_min(store->size, 4));
-    for (unsigned dword = 0; dword * 4 < store->size; dword++)
-        EACH_BIT(lane, store->lanes)
-            if ((check_values(store, dword)[lane] ^ first) & kept)
-                return MANY_VALUES;
-    return ONE_VALUE | (first & kept) * (store->size == 1 ? 0x1010101 : store->size == 2 ? 0x10001 : 1);
+    uint32_t first = values[check_first_bit(lanes)], kept = check_low_bits(8 * check_min(size, 4)),
+             differing = 0;
+    for (unsigned dword = 0; dword * 4 < size; dword++, values += CHECK_MAX_LANES)
+        for (unsigned half = 0; half < CHECK_MAX_LANES; half += 32)
+            if ((uint32_t)(lanes >> half) == UINT32_MAX)
+                for (size_t i = 0; i < 32; i++)
+                    differing |= values[half + i] ^ first;
+            else
+                EACH_BIT(i, (uint32_t)(lanes >> half))
+                    differing |= values[half + i] ^ first;
+    return differing & kept ? MANY_VALUES
+                            : ONE_VALUE | (first & kept) * (size == 1   ? 0x1010101
+                                                            : size == 2 ? 0x10001
+                                                                        : 1);
 }
 
-static void note_value(check_touch *touch, const check_wave *wave, const check_access *store)
+void check_touch_note_values(check_touch *touch, const uint32_t *values, uint64_t lanes, unsigned size)
 {
     uint64_t present = atomic_load_explicit(&touch->value, memory_order_relaxed);
     if (present == MANY_VALUES)
         return;
-    uint64_t value = wave->instruction->unit == EMU_UNIT_SCALAR_MEMORY ? MANY_VALUES : value_stored(store);
+    uint64_t value = values ? value_stored(values, lanes, size) : MANY_VALUES;
     if (!present && atomic_compare_exchange_strong(&touch->value, &present, value))
         return;
     if (present != value)
         touch->value = MANY_VALUES;
 }
 
-/* Compilers widen scalar loads: a byte to a word, and three words to four. */
-static uint64_t end_of_what_was_meant(const check_wave *wave, const check_access *access)
+/* From its first byte to its last. Compilers widen scalar loads: a byte to a word, and three words to four.
+ */
+static uint64_t bytes_meant(const check_wave *wave, const check_access *access)
 {
     if (wave->instruction->unit != EMU_UNIT_SCALAR_MEMORY || access->kind != EMU_ACCESS_LOAD)
-        return UINT64_MAX;
-    return access->footprint.lowest + (access->size <= 4 ? 1 : access->size / 2 + 1);
+        return access->footprint.highest - access->footprint.lowest + access->size;
+    return access->size <= 4 ? 1 : access->size / 2 + 1;
 }
 
-__attribute__((noinline)) static void add_pieces(check_touch *touch, const check_wave *wave,
-                                                 const check_access *access, const check_piece *piece)
+static void add_piece(check_touch *touch, const check_wave *wave, uint64_t line, uint64_t bytes)
 {
-    const check_author *author = author_of(wave);
-    uint64_t end = end_of_what_was_meant(wave, access);
-    for (; piece < access->footprint.pieces + access->footprint.count; piece++) {
-        uint64_t fresh = bytes_missing(page_at(touch, piece->line), piece->line, piece->bytes);
-        fresh &= end == UINT64_MAX ? end : check_bytes_between(piece->line, 0, end);
-        if (fresh)
-            add_bytes(touch, piece->line, fresh, author);
-    }
+    uint64_t fresh = bytes_missing(page_at(touch, line), line, bytes);
+    if (!fresh)
+        return;
+    unsigned first = __builtin_ctzll(bytes);
+    if (!check_is_one_run(bytes) || !check_touch_extend(touch, wave, line * CHECK_LINE_BYTES + first,
+                                                        64 - __builtin_clzll(bytes) - first))
+        add_bytes(touch, line, fresh, author_of(wave));
 }
 
 void check_touch_add_access(check_touch *touch, const check_wave *wave, const check_access *access)
 {
     if (access->kind == EMU_ACCESS_STORE)
-        note_value(touch, wave, access);
-    const check_piece *piece = access->footprint.pieces, *end = piece + access->footprint.count;
-    while (piece < end && !bytes_missing(page_at(touch, piece->line), piece->line, piece->bytes))
-        piece++;
-    if (piece < end)
-        add_pieces(touch, wave, access, piece);
+        check_touch_note_values(
+            touch, wave->instruction->unit == EMU_UNIT_SCALAR_MEMORY ? NULL : access->whole->values,
+            access->lanes, access->size);
+    const check_footprint *footprint = &access->footprint;
+    uint64_t start = footprint->lowest, end = start + bytes_meant(wave, access);
+    if (footprint->is_solid && check_touch_extend(touch, wave, start, end - start))
+        return;
+    if (start / PAGE_BYTES == (end - 1) / PAGE_BYTES) {
+        page_range range = range_of(page_at(touch, start / CHECK_LINE_BYTES));
+        if (start % PAGE_BYTES >= range.start && start % PAGE_BYTES + (end - start) <= range.end)
+            return;
+    }
+    bool is_cut = end < footprint->highest + access->size;
+    for (const check_piece *piece = footprint->pieces; piece < footprint->pieces + footprint->count; piece++)
+        add_piece(touch, wave, piece->line,
+                  is_cut ? piece->bytes & check_bytes_between(piece->line, 0, end) : piece->bytes);
 }
 
 static size_t page_count(const check_touch *touch)
@@ -206,7 +267,8 @@ size_t check_touch_close(check_touch *touch)
 void check_touch_free(check_touch *touch)
 {
     for (size_t i = 0; i < page_count(touch); i++)
-        for (check_layer *layer = page_at(touch, touch->start / CHECK_LINE_BYTES + i * PAGE_LINES), *next;
+        for (check_layer *layer = page_at(touch, touch->start / CHECK_LINE_BYTES + i * PAGE_LINES)->layers,
+                         *next;
              layer; layer = next) {
             next = layer->next;
             free(layer);
@@ -224,7 +286,7 @@ static uint64_t bytes_at(const check_touch *touch, uint64_t line)
 /* The line is between the touch's start and end. */
 static bool lacks_page(const check_touch *touch, uint64_t line)
 {
-    return touch->pages && !page_at(touch, line);
+    return touch->pages && !page_at(touch, line)->layers && !range_of(page_at(touch, line)).end;
 }
 
 uint64_t check_touches_meet(const check_touch *one, const check_touch *other)
@@ -261,9 +323,12 @@ bool check_touches_store_the_same(const check_touch *one, const check_touch *oth
 
 const check_author *check_touch_author(const check_touch *touch, uint64_t address)
 {
+    if (!touch->pages)
+        return NULL;
     uint64_t line = address / CHECK_LINE_BYTES;
-    for (const check_layer *layer = touch->pages ? page_at(touch, line) : NULL; layer; layer = layer->next)
+    const check_touched_page *page = page_at(touch, line);
+    for (const check_layer *layer = page->layers; layer; layer = layer->next)
         if (layer->lines[line % PAGE_LINES].bytes >> address % CHECK_LINE_BYTES & 1)
             return layer->lines[line % PAGE_LINES].author;
-    return NULL;
+    return page->author;
 }

@@ -14,13 +14,13 @@ typedef struct check_author {
     struct check_author *next;
 } check_author;
 
-typedef struct check_layer check_layer;
+typedef struct check_touched_page check_touched_page;
 
 struct check_touch {
     check_region buffer;
     check_manner manner;
     _Atomic uint64_t start, end; /* around all of its bytes */
-    check_layer *_Atomic *pages; /* NULL if it has every byte between those */
+    check_touched_page *pages;   /* NULL if it has every byte between those */
     uint64_t first_page;
     atomic_size_t layers;
     _Atomic uint64_t value; /* tells whether all that it stored is one word, repeated */
@@ -35,6 +35,10 @@ void check_touch_new_solid(check_work *work, const check_region *buffer, check_m
 /* Any number of threads may add at once. */
 void check_touch_add_access(check_touch *touch, const check_wave *wave, const check_access *access);
 void check_touch_add_range(check_touch *touch, uint64_t address, uint64_t size);
+/* Adds these bytes only if they lie in one page, and join what the instruction at hand has there. */
+bool check_touch_extend(check_touch *touch, const check_wave *wave, uint64_t address, uint64_t size);
+/* For a store that is added in that way. The values are as in emu_access; NULL if they are not known. */
+void check_touch_note_values(check_touch *touch, const uint32_t *values, uint64_t lanes, unsigned size);
 
 /* After the last addition. Returns the memory that it takes. */
 size_t check_touch_close(check_touch *touch);

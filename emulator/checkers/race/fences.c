@@ -9,32 +9,29 @@ void check_fences_begin_wave(check_wave *wave)
 }
 
 /* The facts say of each access whether a fence can lie on the way from the last one, and to the next. */
-static bool has_passed_fence(check_wave *wave)
+static bool has_passed_fence(check_fences_wave *fences, const check_site *site, bool has_facts)
 {
-    const check_site *site = wave->site;
-    bool may_follow = wave->race.fences.may_follow;
+    bool may_follow = fences->may_follow;
     switch (site->event) {
     case CHECK_EVENT_MEMORY:
     case CHECK_EVENT_CALL:
-        wave->race.fences.may_follow =
-            !site->facts || !site->facts->no_fence_after || site->event == CHECK_EVENT_CALL;
-        return site->facts ? may_follow && !site->facts->no_fence_before : wave->thread->has_facts;
+        fences->may_follow = !site->facts || !site->facts->no_fence_after || site->event == CHECK_EVENT_CALL;
+        return site->facts ? may_follow && !site->facts->no_fence_before : has_facts;
     case CHECK_EVENT_JUMP:
-        wave->race.fences.may_follow = true;
+        fences->may_follow = true;
         return site->function ? may_follow && !site->function->facts->no_fence_before_return : false;
     case CHECK_EVENT_WAIT: /* all that is left of a barrier in a workgroup of one wave */
-        return !wave->thread->has_facts && !site->counting.limits[EMU_COUNTER_LOCAL];
+        return !has_facts && !site->counting.limits[EMU_COUNTER_LOCAL];
     default:
         return true;
     }
 }
 
-void check_fences_instruction(check_wave *wave)
+void check_fences_pass(check_fences_wave *fences, const check_site *site, bool has_facts, uint32_t time)
 {
-    check_fences_wave *fences = &wave->race.fences;
-    if (has_passed_fence(wave))
-        fences->before = check_max(fences->before, wave->time + 1);
+    if (has_passed_fence(fences, site, has_facts))
+        fences->before = check_max(fences->before, time + 1);
     else if (fences->last_was_atomic)
-        fences->before = check_max(fences->before, wave->time);
+        fences->before = check_max(fences->before, time);
     fences->last_was_atomic = false;
 }

@@ -15,7 +15,9 @@ typedef struct check_fences_wave {
 
 void check_fences_begin_wave(check_wave *wave);
 
-/* Before each instruction that has an event. */
-void check_fences_instruction(check_wave *wave);
+/* Before each instruction that has an event. `has_facts` is the kernel's. */
+struct check_site;
+void check_fences_pass(check_fences_wave *fences, const struct check_site *site, bool has_facts,
+                       uint32_t time);
 
 #endif

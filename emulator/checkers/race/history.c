@@ -1,11 +1,9 @@
 #include "emulator/checkers/race/history.h"
 
 #include "emulator/base/process.h"
-#include "emulator/checkers/regions.h"
 
 #include <sched.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define CHUNK_BYTES (256 << 10)
 /* Fresh memory costs a page fault for every 64 lines, so some is kept for the next dispatch. */
@@ -48,6 +46,7 @@ void *check_pool_take(check_pool *pool, size_t size)
         pool->next = chunk->memory;
         pool->end = chunk->memory + CHUNK_BYTES;
         pool->taken += CHUNK_BYTES;
+        *pool->taken_by_all += CHUNK_BYTES;
     }
     pool->next += size;
     return pool->next - size;
@@ -66,19 +65,6 @@ void check_pool_free(check_pool *pool)
             spare_count++;
         }
     }
-}
-
-check_block *check_block_create(check_pool *pool, check_region *region, uint64_t line)
-{
-    const uint64_t block_bytes = CHECK_BLOCK_LINES * CHECK_LINE_BYTES;
-    check_block *_Atomic *blocks =
-        check_allocate_once(&region->history, (region->size / block_bytes + 2) * sizeof *blocks);
-    check_block *_Atomic *slot = &blocks[line / CHECK_BLOCK_LINES - region->start / block_bytes];
-    check_block *present = *slot;
-    if (present)
-        return present;
-    check_block *block = memset(check_pool_take(pool, sizeof *block), 0, sizeof *block);
-    return atomic_compare_exchange_strong(slot, &present, block) ? block : present;
 }
 
 void check_block_await(check_block *block)

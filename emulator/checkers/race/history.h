@@ -6,9 +6,19 @@
 
 #define CHECK_BLOCK_LINES 64
 
+/* Bytes of a page, as in pages.h. */
+typedef struct check_stretch {
+    uint16_t start, end;
+    uint16_t reach; /* the furthest end of it and all older ones */
+    bool settles;
+} check_stretch;
+
 /* One wave's access to one line. Later accesses take over its bytes, and with the last it goes. */
 typedef struct check_entry {
-    uint64_t bytes;
+    union {
+        uint64_t bytes;
+        check_stretch stretch;
+    };
     struct check_entry *next;
     uint32_t group;
     uint32_t phase; /* how many barriers the wave had reached */
@@ -25,6 +35,7 @@ typedef struct check_entry {
     bool phase_fenced : 1; /* all that the wave did before its last barrier was complete */
     bool informed : 1;     /* the wave had synchronised with others */
     bool observed : 1;     /* another wave has read it as a flag */
+    bool folded : 1;       /* it stands for several, as in folding.h */
 } check_entry;
 
 /* The masks are changed under the block's lock, and read without it. */
@@ -37,6 +48,7 @@ typedef struct check_line {
 
 typedef struct check_block {
     atomic_bool locked;
+    uint64_t folded;                   /* a bit for each line that has such an entry */
     uint8_t depths[CHECK_BLOCK_LINES]; /* how many entries each line has */
     check_line lines[CHECK_BLOCK_LINES];
 } check_block;
@@ -46,13 +58,13 @@ typedef struct check_pool {
     struct check_chunk *chunks;
     char *next, *end;
     size_t taken;
+    atomic_size_t *taken_by_all; /* the dispatch's threads */
     check_entry *free_entries;
 } check_pool;
 
 void *check_pool_take(check_pool *pool, size_t size);
 void check_pool_free(check_pool *pool);
 
-check_block *check_block_create(check_pool *pool, check_region *region, uint64_t line);
 void check_block_await(check_block *block);
 
 static inline void check_block_lock(check_block *block)

@@ -239,6 +239,13 @@ check_intent check_intent_of(check_wave *wave, const check_access *access)
     return intent;
 }
 
+bool check_is_plain_access(const check_wave *wave)
+{
+    check_intent intent = atomic_load_explicit(&wave->site->intent, memory_order_relaxed);
+    return (intent == CHECK_INTENT_READ || intent == CHECK_INTENT_WRITE) && !wave->instruction->coherent &&
+           check_site_atomicity(wave->site) != HT_FACTS_ATOMIC;
+}
+
 /* What lies behind a call or a return is not known, so it counts as one. */
 static bool reaches_compare_swap(emu_wave *engine, uint64_t start)
 {

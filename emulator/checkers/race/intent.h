@@ -28,6 +28,9 @@ typedef enum check_intent {
 /* Of the instruction at hand. A fence has no access. */
 check_intent check_intent_of(check_wave *wave, const check_access *access);
 
+/* Whether the access at hand, whose intent has been asked for, is neither atomic, volatile nor a flag's. */
+bool check_is_plain_access(const check_wave *wave);
+
 /* Whether a compare-and-swap may follow the load, and so make up for a stale value. */
 bool check_intent_may_be_guess(const check_wave *wave, emu_instruction *load);
 

@@ -1,16 +1,21 @@
 /* Compares each access with the history of its lines, and adds it there. */
 #include "emulator/checkers/race/conflict.h"
+#include "emulator/checkers/race/folding.h"
+#include "emulator/checkers/race/pages.h"
 #include "emulator/checkers/state.h"
 
 #include <string.h>
 
 /*
  * An access that finds its line full is compared but not kept. Lines get shorter once a thread's history is
- * large, which holds it to seven times the memory that it describes.
+ * large, and again as it comes near three times the dispatch's buffers, first where nothing has written.
  */
 #define GENEROUS_DEPTH 160
 #define THRIFTY_DEPTH 10
+#define LAST_DEPTH 1
 #define GENEROUS_POOL_BYTES (4 << 20)
+#define PERCENT_FOR_READS 125
+#define PERCENT_FOR_ALL 200
 
 /* After a thread has read this many pieces, a buffer that nobody has written keeps only each byte's first
  * reader. */
@@ -40,20 +45,13 @@ static void leave_block(visit *state)
     state->locked = false;
 }
 
-static inline check_block *present_block(const check_region *region, uint64_t line)
-{
-    check_block *_Atomic *blocks = atomic_load_explicit(&region->history, memory_order_acquire);
-    uint64_t index = line / CHECK_BLOCK_LINES - region->start / (CHECK_BLOCK_LINES * CHECK_LINE_BYTES);
-    return blocks ? atomic_load_explicit(&blocks[index], memory_order_acquire) : NULL;
-}
-
 static inline check_line *find_line(visit *state, uint64_t line)
 {
     if (!state->access->region)
         return &state->wave->group->race.lines[line];
     if (!state->block || line / CHECK_BLOCK_LINES != state->block_index) {
         leave_block(state);
-        state->block = present_block(state->access->region, line);
+        state->block = check_block_of(state->access->region, line);
         if (!state->block)
             state->block = check_block_create(&state->wave->thread->race.pool, state->access->region, line);
         state->block_index = line / CHECK_BLOCK_LINES;
@@ -67,6 +65,17 @@ static void lock_line(visit *state)
         check_block_lock(state->block);
         state->locked = true;
     }
+}
+
+/* For whatever looks at the entries of a line, or changes them. */
+static check_entry **open_line(visit *state, check_line *line)
+{
+    lock_line(state);
+    if (state->block && state->block->folded >> (line - state->block->lines) & 1) {
+        state->block->folded &= ~check_bit(line - state->block->lines);
+        check_line_unfold(line, &state->wave->thread->race.pool);
+    }
+    return &line->entries;
 }
 
 static void treat_as_flag(visit *state, check_entry *store)
@@ -124,7 +133,7 @@ static void meet(visit *state, const check_piece *piece, check_entry *earlier, r
 static remainder meet_all(visit *state, const check_piece *piece, check_line *line)
 {
     remainder rest = {.to_keep = piece->bytes};
-    for (check_entry **link = &line->entries, *earlier; (earlier = *link);) {
+    for (check_entry **link = open_line(state, line), *earlier; (earlier = *link);) {
         if (earlier->bytes & piece->bytes)
             meet(state, piece, earlier, &rest);
         if (earlier->bytes) {
@@ -142,17 +151,22 @@ static remainder meet_all(visit *state, const check_piece *piece, check_line *li
 
 static inline void keep(visit *state, const check_piece *piece, check_line *line, uint64_t bytes)
 {
-    uint8_t *depth = state->block ? &state->block->depths[piece->line % CHECK_BLOCK_LINES] : NULL;
-    if (!bytes || (depth && *depth >= state->depth_limit))
+    if (!bytes)
         return;
-    if (depth)
+    state->entry.bytes = bytes;
+    state->entry.lanes = piece->lanes;
+    state->entry.next = line->entries;
+    if (state->block) {
+        uint8_t *depth = &state->block->depths[piece->line % CHECK_BLOCK_LINES];
+        if (*depth >= 2 && check_entry_fold(line->entries, &state->entry)) {
+            state->block->folded |= check_bit(piece->line % CHECK_BLOCK_LINES);
+            return;
+        }
+        if (*depth >= state->depth_limit)
+            return;
         ++*depth;
-    check_entry *entry = check_entry_take(&state->wave->thread->race.pool);
-    *entry = state->entry;
-    entry->bytes = bytes;
-    entry->lanes = piece->lanes;
-    entry->next = line->entries;
-    line->entries = entry;
+    }
+    *(line->entries = check_entry_take(&state->wave->thread->race.pool)) = state->entry;
 }
 
 static void add_read(visit *state, const check_piece *piece, check_line *line)
@@ -192,12 +206,34 @@ static void prefetch_lines(const check_access *access)
     const check_footprint *footprint = &access->footprint;
     for (const check_piece *piece = footprint->pieces; piece < footprint->pieces + footprint->count;
          piece++) {
-        const check_block *block = present_block(access->region, piece->line);
+        const check_block *block = check_block_of(access->region, piece->line);
         if (block) {
             __builtin_prefetch(block);
             __builtin_prefetch(&block->lines[piece->line % CHECK_BLOCK_LINES]);
         }
     }
+}
+
+/* Returns how many pieces it took: all of a run's in this page, or one, or none. */
+static unsigned add_stretch(visit *state, const check_piece *piece)
+{
+    const check_access *access = state->access;
+    if (!access->region || check_intent_is_atomic(state->entry.intent) || access->footprint.shared ||
+        (state->block && piece->line / CHECK_BLOCK_LINES == state->block_index) ||
+        !check_is_one_run(piece->bytes))
+        return 0;
+    unsigned count = check_is_run(access)
+                         ? check_min(access->footprint.pieces + access->footprint.count - piece,
+                                     CHECK_BLOCK_LINES - piece->line % CHECK_BLOCK_LINES)
+                         : 1;
+    unsigned start = __builtin_ctzll(piece->bytes);
+    unsigned length = count * CHECK_LINE_BYTES - __builtin_clzll(piece[count - 1].bytes) - start;
+    state->entry.lanes = piece->lanes;
+    return check_stretch_add(&state->wave->thread->race.pool, access->region,
+                             piece->line * CHECK_LINE_BYTES + start, length, &state->entry,
+                             state->first_is_enough)
+               ? count
+               : 0;
 }
 
 static void add_pieces(visit *state)
@@ -206,6 +242,11 @@ static void add_pieces(visit *state)
     const check_piece *end = footprint->pieces + footprint->count;
     check_intent intent = state->entry.intent;
     for (const check_piece *piece = footprint->pieces; piece < end; piece++) {
+        unsigned stretched = add_stretch(state, piece);
+        if (stretched) {
+            piece += stretched - 1;
+            continue;
+        }
         check_line *line = find_line(state, piece->line);
         uint64_t settled = check_mask_get(&line->settled), written = check_mask_get(&line->written);
         if (intent != CHECK_INTENT_READ) {
@@ -220,13 +261,19 @@ static void add_pieces(visit *state)
 static void look_for_lost_update(visit *state, unsigned lane)
 {
     uint64_t address = check_address(state->access, lane);
-    const check_line *line = find_line(state, address / CHECK_LINE_BYTES);
-    lock_line(state);
+    check_line *line = find_line(state, address / CHECK_LINE_BYTES);
     const check_entry *own = &state->entry;
-    for (const check_entry *entry = line->entries; entry; entry = entry->next)
+    for (const check_entry *entry = *open_line(state, line); entry; entry = entry->next)
         if (entry->bytes >> address % CHECK_LINE_BYTES & 1 && entry->intent == CHECK_INTENT_READ &&
             entry->group == own->group && entry->wave == own->wave && entry->phase == own->phase)
             check_conflict_lost_update(state->wave, state->access, lane, entry);
+}
+
+static void announce_store(check_wave *wave)
+{
+    atomic_store_explicit(&wave->thread->race.storing, check_actor(wave->group->view->index, wave->index),
+                          memory_order_relaxed);
+    wave->race.unfinished = true;
 }
 
 static void begin_write(visit *state)
@@ -246,11 +293,8 @@ static void begin_write(visit *state)
     /* It may be a flag, and to forget one would make ordered accesses look like a race. */
     if (access->footprint.lowest == access->footprint.highest && !state->entry.unfenced)
         state->depth_limit = GENEROUS_DEPTH;
-    if (access->region) {
-        atomic_store_explicit(&wave->thread->race.storing, check_actor(state->entry.group, wave->index),
-                              memory_order_relaxed);
-        wave->race.unfinished = true;
-    }
+    if (access->region)
+        announce_store(wave);
 }
 
 /* What an atomic read tells the wave depends on the stores before it, so it is taken in once it has happened.
@@ -275,11 +319,10 @@ static void find_flags(check_wave *wave, const check_access *access)
         return;
     for (const check_piece *piece = footprint->pieces; piece < footprint->pieces + footprint->count;
          piece++) {
-        const check_line *line = find_line(&state, piece->line);
+        check_line *line = find_line(&state, piece->line);
         if (!(piece->bytes & line->written & ~line->settled))
             continue;
-        lock_line(&state);
-        for (check_entry *entry = line->entries; entry; entry = entry->next)
+        for (check_entry *entry = *open_line(&state, line); entry; entry = entry->next)
             if (entry->bytes & piece->bytes)
                 treat_as_flag(&state, entry);
     }
@@ -305,17 +348,36 @@ bool check_race_adds_nothing(const check_access *access)
     return true;
 }
 
+static unsigned depth_limit(const check_wave *wave, bool is_unwritten)
+{
+    if (wave->thread->race.pool.taken < GENEROUS_POOL_BYTES)
+        return GENEROUS_DEPTH;
+    const check_dispatch *dispatch = wave->dispatch;
+    uint64_t buffers = atomic_load_explicit(&dispatch->regions.bytes, memory_order_relaxed);
+    return atomic_load_explicit(&dispatch->race.memory, memory_order_relaxed) * 100 <
+                   buffers * (is_unwritten ? PERCENT_FOR_READS : PERCENT_FOR_ALL)
+               ? THRIFTY_DEPTH
+               : LAST_DEPTH;
+}
+
+static bool is_first_reader_enough(check_race_thread *thread, const check_region *region, check_intent intent,
+                                   unsigned pieces)
+{
+    return intent == CHECK_INTENT_READ && thread->reads + pieces > CAREFUL_READS &&
+           !check_region_is_written(region);
+}
+
 /* Waves of a workgroup take turns, so in local memory the first reader mostly stands for the others. */
 static void choose_thoroughness(visit *state)
 {
     check_race_thread *thread = &state->wave->thread->race;
     const check_access *access = state->access;
     check_race_group *group = &state->wave->group->race;
-    state->depth_limit = thread->pool.taken < GENEROUS_POOL_BYTES ? GENEROUS_DEPTH : THRIFTY_DEPTH;
     if (access->region) {
+        state->first_is_enough =
+            is_first_reader_enough(thread, access->region, state->entry.intent, access->footprint.count);
         thread->reads += access->footprint.count;
-        state->first_is_enough = state->entry.intent == CHECK_INTENT_READ && thread->reads > CAREFUL_READS &&
-                                 !atomic_load_explicit(&access->region->written, memory_order_relaxed);
+        state->depth_limit = depth_limit(state->wave, state->first_is_enough);
         return;
     }
     state->first_is_enough = !state->keeps_readers;
@@ -330,7 +392,7 @@ static bool is_nothing_new(const check_wave *wave, const check_access *read)
     const check_footprint *footprint = &read->footprint;
     for (const check_piece *piece = footprint->pieces; piece < footprint->pieces + footprint->count;
          piece++) {
-        const check_block *block = read->region ? present_block(read->region, piece->line) : NULL;
+        const check_block *block = read->region ? check_block_of(read->region, piece->line) : NULL;
         if (read->region && !block)
             return false;
         const check_line *line =
@@ -338,6 +400,34 @@ static bool is_nothing_new(const check_wave *wave, const check_access *read)
         if (piece->bytes & ~(check_mask_get(&line->settled) & ~check_mask_get(&line->written)))
             return false;
     }
+    return true;
+}
+
+static inline check_entry entry_of(const check_wave *wave, check_intent intent)
+{
+    return (check_entry){.group = wave->group->view->index,
+                         .phase = wave->race.phase,
+                         .time = wave->time,
+                         .pc = (int32_t)(wave->instruction->pc - wave->dispatch->view->entry),
+                         .wave = wave->index,
+                         .calls = wave->calls.depth ? check_calls_number(wave) : 0,
+                         .intent = intent};
+}
+
+bool check_race_add_run(check_wave *wave, check_region *region, const check_run *run, bool stores)
+{
+    check_race_thread *thread = &wave->thread->race;
+    check_entry entry = entry_of(wave, stores ? CHECK_INTENT_WRITE : CHECK_INTENT_READ);
+    entry.lanes = check_run_lanes(run);
+    if (stores) {
+        check_order_stamp(wave, EMU_SPACE_GLOBAL, &entry);
+        announce_store(wave);
+    }
+    unsigned pieces = (run->address % CHECK_LINE_BYTES + run->length - 1) / CHECK_LINE_BYTES + 1;
+    if (!check_stretch_add(&thread->pool, region, run->address, run->length, &entry,
+                           is_first_reader_enough(thread, region, entry.intent, pieces)))
+        return false;
+    thread->reads += pieces;
     return true;
 }
 
@@ -366,13 +456,7 @@ bool check_race_access(check_wave *wave, const check_access *access)
         .wave = wave,
         .access = access,
         .keeps_readers = keeps_readers,
-        .entry = {.group = wave->group->view->index,
-                  .phase = wave->race.phase,
-                  .time = wave->time,
-                  .pc = (int32_t)(wave->instruction->pc - wave->dispatch->view->entry),
-                  .wave = wave->index,
-                  .calls = wave->calls.depth ? check_calls_number(wave) : 0,
-                  .intent = intent},
+        .entry = entry_of(wave, intent),
     };
     choose_thoroughness(&state);
     if (access->region && check_is_scattered(access))

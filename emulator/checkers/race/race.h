@@ -15,6 +15,7 @@ typedef struct check_completion {
 
 typedef struct check_race_dispatch {
     void *_Atomic releases;
+    atomic_size_t memory; /* of the history */
     check_grid_dispatch grid;
     _Atomic uint64_t implied[64]; /* for each variable, those that its releasers knew */
 } check_race_dispatch;
@@ -60,6 +61,8 @@ void check_race_begin_group(check_group *group);
 void check_race_begin_wave(check_wave *wave);
 /* Returns true for a read that adds nothing to what is known. */
 bool check_race_access(check_wave *wave, const check_access *access);
+/* The same for a plain run, if it can be a stretch of its page. Otherwise it returns false. */
+bool check_race_add_run(check_wave *wave, check_region *region, const check_run *run, bool stores);
 /* Whether the operand of an atomic is zero in every lane. */
 bool check_race_adds_nothing(const check_access *access);
 /* Once the atomic read that the wave is `watching` has happened. */

@@ -48,11 +48,11 @@ static void define_all(bitmap map, const check_footprint *footprint, bool shared
     for (const check_piece *piece = footprint->pieces; piece < footprint->pieces + footprint->count;
          piece++) {
         _Atomic uint64_t *line = &map.lines[piece->line - map.first_line];
-        uint64_t before = atomic_load_explicit(line, memory_order_relaxed), after = before | piece->bytes;
-        if (after != before && shared && after != UINT64_MAX)
-            atomic_fetch_or_explicit(line, piece->bytes, memory_order_relaxed);
-        else if (after != before)
-            atomic_store_explicit(line, after, memory_order_relaxed);
+        if (shared)
+            check_line_define(line, piece->bytes);
+        else
+            atomic_store_explicit(line, atomic_load_explicit(line, memory_order_relaxed) | piece->bytes,
+                                  memory_order_relaxed);
     }
 }
 

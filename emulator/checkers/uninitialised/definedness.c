@@ -94,15 +94,6 @@ static uint64_t position_of(const check_definedness *definedness, uint64_t addre
     return address - definedness->first_line * CHECK_LINE_BYTES;
 }
 
-bool check_is_defined(const check_definedness *definedness, uint64_t address, uint64_t size)
-{
-    for (uint64_t line = address / CHECK_LINE_BYTES; line * CHECK_LINE_BYTES < address + size; line++)
-        if (check_bytes_between(line, address, address + size) &
-            ~atomic_load_explicit(&definedness->lines[line - definedness->first_line], memory_order_relaxed))
-            return false;
-    return true;
-}
-
 /* Gives the bytes at `destination` the state of those at `source`, or `otherwise` where `from` has none. */
 static void transfer(uint64_t destination, uint64_t size, const check_definedness *from, uint64_t source,
                      uint64_t otherwise)

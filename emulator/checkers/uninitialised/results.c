@@ -90,11 +90,10 @@ static void suspect(check_wave *wave, const check_access *store, const check_ori
         (check_suspect){hole, *origin, __builtin_popcountll(store->lanes)};
 }
 
-static void note_member(check_wave *wave, const check_access *store)
+static void note_member(check_wave *wave, check_store member)
 {
     check_uninitialised_wave *state = &wave->uninitialised;
-    check_store member = state->stores[state->store_count++ % CHECK_RECENT_STORES] =
-        first_lane_of(wave, store);
+    state->stores[state->store_count++ % CHECK_RECENT_STORES] = member;
     unsigned kept = 0;
     if (!state->taint)
         return;
@@ -102,6 +101,12 @@ static void note_member(check_wave *wave, const check_access *store)
         if (!is_member_before(&member, &state->taint->suspects[i].store))
             state->taint->suspects[kept++] = state->taint->suspects[i];
     state->taint->suspect_count = kept;
+}
+
+void check_results_note_defined(check_wave *wave, check_store store)
+{
+    if (wave->dispatch->kinds && !wave->thread->lacks_padding)
+        note_member(wave, store);
 }
 
 void check_uninitialised_end_wave(check_wave *wave, bool finished)
@@ -139,7 +144,7 @@ static uint64_t find_results(check_wave *wave, const check_access *store, const 
         suspect(wave, store, found->origin);
         return 0;
     }
-    note_member(wave, store);
+    note_member(wave, first_lane_of(wave, store));
     if (found->results && is_fourth_element(wave, store, found))
         return 0;
     return found->results | found->empty | (found->touched != store->lanes ? found->whole_words : 0);
@@ -148,7 +153,7 @@ static uint64_t find_results(check_wave *wave, const check_access *store, const 
 void check_results_examine(check_wave *wave, const check_access *store, check_undefined *undefined)
 {
     survey found = {0};
-    for (unsigned dword = 0; dword * 4 < store->size; dword++)
+    for (unsigned dword = 0; wave->uninitialised.taint && dword * 4 < store->size; dword++)
         survey_dword(wave, store, dword, &found, undefined);
     uint64_t results = found.origin && found.origin->excess_of ? found.results : 0;
     if (store->space == EMU_SPACE_GLOBAL && wave->dispatch->kinds)

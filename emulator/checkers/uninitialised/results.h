@@ -14,4 +14,7 @@ typedef struct check_undefined {
 /* Reports what is a result, and gives the bytes that the store leaves undefined. */
 void check_results_examine(check_wave *wave, const check_access *store, check_undefined *undefined);
 
+/* The same for a store to global memory that is known to have no undefined bit. */
+void check_results_note_defined(check_wave *wave, check_store store);
+
 #endif

@@ -11,11 +11,12 @@ const char check_use_in_branch[] = "decides a branch";
 void check_uninitialised_begin_wave(check_wave *wave)
 {
     check_uninitialised_wave *state = &wave->uninitialised;
-    state->tainted = (check_registers){0};
     state->first_vectors_written = check_low_bits(wave->dispatch->view->initial_vgprs);
     state->private_used = state->store_count = 0;
-    if (state->taint)
+    if (state->taint) {
+        state->tainted = (check_registers){0};
         memset(state->taint->parked, 0, sizeof state->taint->parked);
+    }
 }
 
 void check_uninitialised_free_wave(check_wave *wave)
