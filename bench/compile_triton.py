@@ -1,4 +1,7 @@
-"""Compiles one of the tests' Triton kernels for a target, and prints the settings with which to launch it."""
+"""Compiles one of the tests' Triton kernels for a target, and prints the settings with which to launch it.
+
+A fourth argument, bf16, takes the place of f16.
+"""
 
 import importlib
 import sys
@@ -19,7 +22,9 @@ CONSTANTS: dict[str, dict[str, object]] = {
 }
 
 name, target, path = sys.argv[1], sys.argv[2], Path(sys.argv[3]).resolve()
-signature = SIGNATURES[name] | dict.fromkeys(CONSTANTS[name], "constexpr")
+half = "bf16" if sys.argv[4:] == ["bf16"] else "fp16"
+signature = {argument: kind.replace("fp16", half) for argument, kind in SIGNATURES[name].items()}
+signature |= dict.fromkeys(CONSTANTS[name], "constexpr")
 aligned = {(index,): [["tt.divisibility", 16]] for index in range(len(SIGNATURES[name]))}
 source = ASTSource(getattr(importlib.import_module("kernels"), name), signature, CONSTANTS[name], aligned)
 lanes = 64 if target.startswith("gfx9") else 32

@@ -1,6 +1,6 @@
 /*
  * Multiplies halves with Triton's kernel and floats with OpenBLAS, in turns, and prints the least CPU time of
- * each. The arguments are the code object, its workgroup's size and its bytes of local memory.
+ * each. The arguments are f16 or bf16, the code object, its workgroup's size and its bytes of local memory.
  */
 #include <hsatest/hsa.h>
 
@@ -40,14 +40,17 @@ static double seconds_of_other_threads(void)
     return seconds_on(CLOCK_PROCESS_CPUTIME_ID) - seconds_on(CLOCK_THREAD_CPUTIME_ID);
 }
 
-/* Halves of either sign, from 1/256 to 1. */
-static ht_memory *draw_factor(ht_agent *gpu, GRand *random, float *values)
+/* Normally distributed, and cut to the format. */
+static ht_memory *draw_factor(ht_agent *gpu, GRand *random, bool is_bf16, float *values)
 {
     static uint16_t halves[COUNT];
+    int fraction_bits = is_bf16 ? 7 : 10, bias = is_bf16 ? 127 : 15;
     for (size_t i = 0; i < COUNT; i++) {
-        int exponent = g_rand_int_range(random, -8, 0), bits = (int)(g_rand_int(random) & 0x83ff);
-        halves[i] = bits | (exponent + 15) << 10;
-        values[i] = ldexpf((float)(bits % 1024 + 1024), exponent - 10) * (bits >> 15 ? -1.0F : 1.0F);
+        double size = sqrt(-2 * log(1 - g_rand_double(random))) * cos(G_PI_2 * g_rand_double(random));
+        int exponent = MAX(ilogb(size), 1 - bias), units = (int)ldexp(size, fraction_bits - exponent);
+        bool is_negative = g_rand_boolean(random);
+        halves[i] = is_negative << 15 | (((exponent + bias - 1) << fraction_bits) + units);
+        values[i] = ldexpf((float)(is_negative ? -units : units), exponent - fraction_bits);
     }
     ht_memory *memory = ht_memory_alloc(gpu, HT_MEMORY_DEVICE, sizeof halves, &error);
     need(memory && ht_memory_write(memory, 0, halves, sizeof halves, &error));
@@ -56,8 +59,8 @@ static ht_memory *draw_factor(ht_agent *gpu, GRand *random, float *values)
 
 int main(int argc, char **argv)
 {
-    need(argc == 4 || ht_error_set(&error, HT_ERROR_INPUT, "it takes a code object and two sizes"));
-    ht_code *code = ht_code_read(argv[1], &error);
+    need(argc == 5 || ht_error_set(&error, HT_ERROR_INPUT, "it takes a format, a code object and two sizes"));
+    ht_code *code = ht_code_read(argv[2], &error);
     ht_runtime *runtime = code ? ht_runtime_open(&error) : NULL;
     ht_agent *gpu = runtime ? ht_runtime_agent(runtime, HSA_DEVICE_TYPE_GPU, 0, &error) : NULL;
     ht_module *module = gpu ? ht_module_load(gpu, code, &error) : NULL;
@@ -66,14 +69,16 @@ int main(int argc, char **argv)
     ht_memory *c = queue ? ht_memory_alloc(gpu, HT_MEMORY_DEVICE, sizeof emulated, &error) : NULL;
     need(c);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    ht_memory *a = draw_factor(gpu, random, factors[0]), *b = draw_factor(gpu, random, factors[1]);
+    bool is_bf16 = g_str_equal(argv[1], "bf16");
+    ht_memory *a = draw_factor(gpu, random, is_bf16, factors[0]);
+    ht_memory *b = draw_factor(gpu, random, is_bf16, factors[1]);
 
     const int side = SIDE;
-    uint32_t threads = strtoul(argv[2], NULL, 10);
+    uint32_t threads = strtoul(argv[3], NULL, 10);
     ht_dispatch_request request = {.kernel = kernel,
                                    .grid = {(uint64_t)SIDE / TILE * threads, SIDE / TILE},
                                    .workgroup = {threads, 1},
-                                   .dynamic_local_size = strtoul(argv[3], NULL, 10),
+                                   .dynamic_local_size = strtoul(argv[4], NULL, 10),
                                    HT_KERNARGS(HT_PASS_MEMORY(a), HT_PASS_MEMORY(b), HT_PASS_MEMORY(c),
                                                HT_PASS_VALUE(side), HT_PASS_VALUE(side), HT_PASS_VALUE(side),
                                                HT_PASS_ADDRESS(NULL), HT_PASS_ADDRESS(NULL))};

@@ -10,14 +10,16 @@ if [[ ! -x $python ]]; then
 fi
 
 echo "CPU time on one thread each (target: a ratio of at most 10)"
-printf '%-8s %10s %10s %6s\n' "" emulator sgemm ratio
+printf '%-13s %10s %10s %6s\n' "" emulator sgemm ratio
 for gpu in gfx90a gfx942 gfx1100 gfx1201; do
     if ! "$HSATEST" devices --device "emu:$gpu" >output.txt 2>&1; then
         echo "$gpu: skipped, since it needs a newer ROCm; \`./dev run --device emu:$gpu matmul\` installs one"
         continue
     fi
-    TRITON_CACHE_DIR=$PWD/triton "$python" -B "$bench_folder/compile_triton.py" matmul $gpu matmul.hsaco >settings.txt
-    printf '%-8s ' $gpu
-    cut -d= -f3- settings.txt | OPENBLAS_NUM_THREADS=1 HSATEST_EMU_THREADS=1 HSATEST_EMU_TRANSLATE_ALL=1 \
-        xargs -d '\n' "$HSATEST" emulate --gpu $gpu -- "$HSATEST_BUILD_DIR/bench/matrix_cores"
+    for format in f16 bf16; do
+        TRITON_CACHE_DIR=$PWD/triton "$python" -B "$bench_folder/compile_triton.py" matmul $gpu matmul.hsaco $format >settings.txt
+        printf '%-8s %-5s' $gpu $format
+        cut -d= -f3- settings.txt | OPENBLAS_NUM_THREADS=1 HSATEST_EMU_THREADS=1 HSATEST_EMU_TRANSLATE_ALL=1 \
+            xargs -d '\n' "$HSATEST" emulate --gpu $gpu -- "$HSATEST_BUILD_DIR/bench/matrix_cores" $format
+    done
 done

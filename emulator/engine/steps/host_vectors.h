@@ -56,6 +56,26 @@ INLINE bool chunk_is_zero(const uint32_t *chunk)
 #endif
 }
 
+/* Each word holds two f16. What becomes of a NaN's bits depends on the host. */
+INLINE void widen_chunk_of_halves(const u32 *words, f32 *lows, f32 *highs)
+{
+#ifdef __F16C__
+    const __m256i apart =
+        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
+    for (unsigned i = 0; i < EMU_CHUNK; i += 8) {
+        __m256i halves = _mm256_shuffle_epi8(*(const __m256i *)(words + i), apart);
+        halves = _mm256_permute4x64_epi64(halves, 0xd8);
+        _mm256_store_ps(lows + i, _mm256_cvtph_ps(_mm256_castsi256_si128(halves)));
+        _mm256_store_ps(highs + i, _mm256_cvtph_ps(_mm256_extracti128_si256(halves, 1)));
+    }
+#else
+    EACH_LANE_OF_CHUNK(i) {
+        lows[i] = half_to_f32(words[i] & 0xffff);
+        highs[i] = half_to_f32(words[i] >> 16);
+    }
+#endif
+}
+
 /*
  * Joins the halves of 64-bit values, which lie in two registers, and splits them again. The host does that
  * fastest within each 128 bits, so the joined values of a chunk are not in the order of their lanes.

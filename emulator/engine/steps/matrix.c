@@ -128,45 +128,51 @@ static void unpack(emu_wave *wave, emu_operand source, const emu_matrix_plan *pl
         modify(plan, operand, count, values);
 }
 
-/* For a half in the upper bits. Read as if it were normal, a denormal is half way to the least normal one. */
-INLINE f32 finite_half(u32 word, bool flushed)
-{
-    f32 size = as_f32(((word & 0x7fff0000) >> 3) + (112 << 23)), denormal = size + size - 0x1p-14f;
-    u32 sign = word & 1u << 31;
-    return as_f32(flushed ? (size < 0x1p-14f ? 0 : f32_bits(size) | sign)
-                          : f32_bits(MIN(size, denormal)) | sign);
-}
-
 /* Returns false if some exponent has all its bits set. */
-INLINE bool widen_halves(const u32 *words, size_t registers, size_t lanes, bool flushed, f32 *restrict reals)
+INLINE bool widen_pairs(const u32 *words, size_t registers, size_t lanes, bool is_bf16, bool flushed,
+                        f32 *restrict reals)
 {
-    u32 carries[EMU_CHUNK] = {0};
+    const uint16_t exponent = is_bf16 ? 0x7f80 : 0x7c00;
+    _Alignas(EMU_CHUNK_BYTES) uint16_t highest[2 * EMU_CHUNK] = {0};
     for (size_t reg = 0; reg < registers; reg++, words += EMU_MAX_LANES, reals += 2 * lanes)
-        for (size_t first = 0; first < lanes; first += EMU_CHUNK)
-            EACH_LANE_OF_CHUNK(j) {
-                u32 word = words[first + j];
-                carries[j] |= (word & 0x7c007c00) + 0x04000400;
-                reals[first + j] = finite_half(word << 16, flushed);
-                reals[lanes + first + j] = finite_half(word, flushed);
+        for (size_t first = 0; first < lanes; first += EMU_CHUNK) {
+            const uint16_t *halves = (const uint16_t *)(words + first);
+            _Alignas(EMU_CHUNK_BYTES) uint16_t kept[2 * EMU_CHUNK];
+            EACH_PLACE(j, 2 * EMU_CHUNK) {
+                uint16_t field = halves[j] & exponent, most = highest[j];
+                highest[j] = MAX(most, field);
+                kept[j] = halves[j] & (flushed && !field ? 0 : UINT16_MAX);
             }
+            const u32 *pairs = (const u32 *)kept;
+            if (!is_bf16)
+                widen_chunk_of_halves(pairs, reals + first, reals + lanes + first);
+            else
+                EACH_LANE_OF_CHUNK(j) {
+                    reals[first + j] = bf16_to_f32(pairs[j] & 0xffff);
+                    reals[lanes + first + j] = bf16_to_f32(pairs[j] >> 16);
+                }
+        }
     emu_fill_chunk((u32 *)reals, 0);
-    emu_chunk specials;
-    EACH_LANE_OF_CHUNK(j)
-        specials[j] = carries[j] & 0x80008000;
-    return chunk_is_zero(specials);
+    EACH_PLACE(j, 2 * EMU_CHUNK)
+        highest[j] = highest[j] == exponent;
+    return chunk_is_zero((const u32 *)highest);
 }
 
-/* The usual factor, in one pass. Returns false for any other. */
-static bool unpack_finite_halves(emu_wave *wave, emu_operand source, const emu_matrix_operand *operand,
-                                 elements *values)
+/* The usual factor, of 16 bits, in one pass. Returns false for any other. */
+static bool unpack_finite_pairs(emu_wave *wave, emu_operand source, const emu_matrix_operand *operand,
+                                elements *values)
 {
-    if (operand->packing.format != EMU_MATRIX_f16 || source.plane != EMU_ROW_BYTES || is_modified(operand) ||
+    if (emu_matrix_bits(operand->packing.format) != 16 || source.plane != EMU_ROW_BYTES ||
+        is_modified(operand) ||
         memcmp(operand->quarters, (uint8_t[]){0, 1, 2, 3}, sizeof operand->quarters) != 0)
         return false;
     const u32 *words = emu_source_values(wave, source, 0);
-    return operand->flushed
-               ? widen_halves(words, operand->packing.registers, wave->lanes, true, values->reals)
-               : widen_halves(words, operand->packing.registers, wave->lanes, false, values->reals);
+    size_t registers = operand->packing.registers, lanes = wave->lanes;
+    if (operand->packing.format == EMU_MATRIX_bf16)
+        return operand->flushed ? widen_pairs(words, registers, lanes, true, true, values->reals)
+                                : widen_pairs(words, registers, lanes, true, false, values->reals);
+    return operand->flushed ? widen_pairs(words, registers, lanes, false, true, values->reals)
+                            : widen_pairs(words, registers, lanes, false, false, values->reals);
 }
 
 static void take_apart(const emu_matrix_plan *plan, const emu_matrix_operand *operand, factors *out)
@@ -300,12 +306,13 @@ INTERNAL_STEP(multiply_matrices)
     const emu_matrix_plan *plan = (const emu_matrix_plan *)step->immediate;
     factors a, b;
     elements c;
-    bool finite_halves = unpack_finite_halves(wave, step->sources[0], &plan->a, &a.values) &&
-                         unpack_finite_halves(wave, step->sources[1], &plan->b, &b.values);
-    if (!finite_halves) {
+    bool are_finite = unpack_finite_pairs(wave, step->sources[0], &plan->a, &a.values) &&
+                      unpack_finite_pairs(wave, step->sources[1], &plan->b, &b.values);
+    if (!are_finite) {
         unpack(wave, step->sources[0], plan, &plan->a, &a.values);
         unpack(wave, step->sources[1], plan, &plan->b, &b.values);
     }
+    bool finite_halves = are_finite && plan->a.packing.format == EMU_MATRIX_f16;
     if (has_panels(plan) && take_shortcut(wave, step, &a.values, &b.values, finite_halves, &c))
         return step + 1;
 

@@ -13,6 +13,9 @@
 /* As wide as the host's, so that arrays of them stay in registers. */
 typedef f32 floats __attribute__((vector_size(__BIGGEST_ALIGNMENT__)));
 typedef i32 integers __attribute__((vector_size(__BIGGEST_ALIGNMENT__)));
+typedef u32 words __attribute__((vector_size(__BIGGEST_ALIGNMENT__)));
+typedef int8_t bytes __attribute__((vector_size(__BIGGEST_ALIGNMENT__)));
+typedef uint8_t unsigned_bytes __attribute__((vector_size(__BIGGEST_ALIGNMENT__)));
 typedef f64 doubles __attribute__((vector_size(__BIGGEST_ALIGNMENT__)));
 
 enum {
@@ -28,6 +31,9 @@ enum {
  */
 enum { TAME_FACTOR = 30, TAME_ADDEND = 90, NO_PRODUCT = ZERO_EXPONENT + TAME_FACTOR };
 
+/* A tame factor's exponent fits a byte, and so does a sum of two, which is negative if either is zero. */
+enum { BYTE_BIAS = TAME_FACTOR + 4, ZERO_BYTE = -64 };
+
 typedef struct panel_work {
     const emu_matrix_plan *plan;
     const panel_operands *in;
@@ -36,13 +42,13 @@ typedef struct panel_work {
         _Alignas(EMU_CHUNK_BYTES) f32 reals[EMU_MATRIX_MAX_DEPTH][EMU_CHUNK];
         f64 doubles[EMU_MATRIX_MAX_DEPTH][EMU_CHUNK];
     } panel;
-    _Alignas(EMU_CHUNK_BYTES) int16_t panel_exponents[MOST_ALIGNED][EMU_CHUNK];
+    _Alignas(EMU_CHUNK_BYTES) u32 panel_exponents[MOST_ALIGNED][EMU_CHUNK]; /* in every byte */
     /* As an aligned_total, for each place of D. A top is the bits of a power of two. */
     _Alignas(EMU_CHUNK_BYTES) i32 units[MATRIX_PLACES];
     u32 tops[MATRIX_PLACES];
     union {
-        f64 doubles[MATRIX_PLACES];
-        int16_t exponents[MATRIX_PLACES];
+        _Alignas(EMU_CHUNK_BYTES) f64 doubles[MATRIX_PLACES];
+        int8_t exponents[MATRIX_PLACES];
     } a;
 } panel_work;
 
@@ -103,29 +109,50 @@ INLINE void add_tame_trees(const panel_work *work, const emu_matrix_strip *strip
             ((floats *)results_of(work, &strips[s * apart]))[v] = sums[s][v];
 }
 
+/* Straight from memory, which takes no shuffle. */
+INLINE doubles as_doubles(const f32 *values, size_t vector)
+{
+    enum { COUNT = sizeof(doubles) / sizeof(f64) };
+    doubles widened;
+    UNROLLED(i, COUNT)
+        widened[i] = values[vector * COUNT + i];
+    return widened;
+}
+
 /* As add_wide, for one group and any values. */
 INLINE void add_wide_group(const panel_work *work, const emu_matrix_strip *strips, size_t apart)
 {
     const emu_matrix_plan *plan = work->plan;
     doubles totals[TOGETHER][DOUBLE_VECTORS];
-    UNROLLED(s, TOGETHER)
+    const f64 *a[TOGETHER];
+    const f32 *c[TOGETHER];
+    u32 *results[TOGETHER];
+    UNROLLED(s, TOGETHER) {
+        a[s] = work->a.doubles + strips[s * apart].a;
+        c[s] = addends_of(work, &strips[s * apart]);
+        results[s] = results_of(work, &strips[s * apart]);
         UNROLLED(v, DOUBLE_VECTORS)
             totals[s][v] = -(doubles){0};
+    }
     for (size_t k = 0; k < plan->depth; k++)
-        UNROLLED(s, TOGETHER) {
-            f64 a = work->a.doubles[(size_t)strips[s * apart].a + plan->along_a[k]];
-            UNROLLED(v, DOUBLE_VECTORS)
-                totals[s][v] += a * ((const doubles *)work->panel.doubles[k])[v];
+        UNROLLED(v, DOUBLE_VECTORS) {
+            /* Or it is loaded for each strip, and the loads set the pace. */
+            doubles b = ((const volatile doubles *)work->panel.doubles[k])[v];
+            UNROLLED(s, TOGETHER)
+                totals[s][v] += a[s][plan->along_a[k]] * b;
         }
     UNROLLED(s, TOGETHER) {
-        doubles kept[DOUBLE_VECTORS];
+        doubles sums[DOUBLE_VECTORS];
         UNROLLED(v, DOUBLE_VECTORS)
-            kept[v] = totals[s][v];
-        const f32 *c = addends_of(work, &strips[s * apart]);
-        u32 *results = results_of(work, &strips[s * apart]);
+            sums[v] = as_doubles(c[s], v) + totals[s][v];
         EACH_LANE_OF_CHUNK(j)
-            results[j] = f32_result((f32)(c[j] + ((const f64 *)kept)[j]));
+            results[s][j] = f32_result((f32)((const f64 *)sums)[j]);
     }
+}
+
+INLINE i32 exponent_byte(f32 x, i32 least)
+{
+    return x == 0 ? ZERO_BYTE : exponent_of(x, least) + BYTE_BIAS;
 }
 
 INLINE void lay_out_panel(panel_work *work, size_t columns, size_t first, size_t depth, emu_matrix_sum sum)
@@ -133,14 +160,15 @@ INLINE void lay_out_panel(panel_work *work, size_t columns, size_t first, size_t
     for (size_t k = 0; k < depth; k++) {
         const f32 *b = work->in->b + columns + work->plan->along_b[first + k];
         i32 least = work->in->least_b;
-        EACH_LANE_OF_CHUNK(j) {
-            if (sum == EMU_SUM_WIDE)
-                work->panel.doubles[k][j] = b[j];
-            else
-                work->panel.reals[k][j] = b[j];
-            if (sum == EMU_SUM_ALIGNED)
-                work->panel_exponents[k][j] = (int16_t)exponent_of(b[j], least);
-        }
+        if (sum == EMU_SUM_WIDE)
+            UNROLLED(v, DOUBLE_VECTORS)
+                ((doubles *)work->panel.doubles[k])[v] = as_doubles(b, v);
+        else
+            UNROLLED(v, FLOAT_VECTORS)
+                ((floats *)work->panel.reals[k])[v] = ((const floats *)b)[v];
+        if (sum == EMU_SUM_ALIGNED)
+            EACH_LANE_OF_CHUNK(j)
+                work->panel_exponents[k][j] = (exponent_byte(b[j], least) & 0xff) * 0x01010101u;
     }
 }
 
@@ -150,27 +178,47 @@ INLINE f32 units_in_one(u32 top)
     return as_f32(f32_bits(float_power(KEPT_BITS)) + f32_bits(1) - top);
 }
 
+INLINE bytes greater_bytes(bytes a, bytes b)
+{
+    EACH_PLACE(i, sizeof a)
+        a[i] = MAX(a[i], b[i]);
+    return a;
+}
+
+/* For four rows at once. They are neighbours in A, so each has a byte of every word. */
+INLINE void find_tops(panel_work *restrict work, const emu_matrix_strip *strips, size_t apart,
+                      const int8_t *const *a, size_t group)
+{
+    UNROLLED(v, FLOAT_VECTORS) {
+        bytes top;
+        UNROLLED(k, group) {
+            i32 rows;
+            memcpy(&rows, a[k] + strips->a, sizeof rows);
+            bytes sum = (bytes)((integers){0} + rows) + ((const bytes *)work->panel_exponents[k])[v];
+            top = k ? greater_bytes(top, sum) : sum;
+        }
+        bytes is_zero = top < 0;
+        top = (is_zero & (NO_PRODUCT + 2 * BYTE_BIAS)) | (~is_zero & top);
+        words fields = (words)((unsigned_bytes)top + (127 - 2 * BYTE_BIAS));
+        UNROLLED(row, 4)
+            ((words *)(work->tops + strips[row * apart].d))[v] =
+                (row < 3 ? fields << (23 - 8 * row) : fields >> 1) & f32_bits(INFINITY);
+    }
+}
+
 /* As align_products, for every strip of a panel. Products are floats here, so one scale serves a group. */
 INLINE void align_tame_products(panel_work *restrict work, const emu_matrix_strip *strips,
                                 const emu_matrix_strip *end, size_t apart, size_t first, size_t group)
 {
-    size_t along[MOST_ALIGNED];
-    UNROLLED(k, group)
-        along[k] = work->plan->along_a[first + k];
-    for (const emu_matrix_strip *strip = strips; strip < end; strip += apart) {
-        const int16_t *a = work->a.exponents + strip->a;
-        u32 *tops = work->tops + strip->d;
-        EACH_LANE_OF_CHUNK(j) {
-            int16_t top = NO_PRODUCT;
-            UNROLLED(k, group) {
-                int16_t exponent = (int16_t)(a[along[k]] + work->panel_exponents[k][j]);
-                top = MAX(top, exponent);
-            }
-            tops[j] = f32_bits(float_power(top));
-        }
+    const int8_t *exponents[MOST_ALIGNED];
+    const f32 *a[MOST_ALIGNED];
+    UNROLLED(k, group) {
+        exponents[k] = work->a.exponents + work->plan->along_a[first + k];
+        a[k] = work->in->a + work->plan->along_a[first + k];
     }
+    for (const emu_matrix_strip *strip = strips; strip < end; strip += 4 * apart)
+        find_tops(work, strip, apart, exponents, group);
     for (const emu_matrix_strip *strip = strips; strip < end; strip += apart) {
-        const f32 *a = work->in->a + strip->a;
         size_t d = strip->d;
         integers units[FLOAT_VECTORS] = {0};
         _Alignas(floats) f32 scales[EMU_CHUNK];
@@ -178,9 +226,9 @@ INLINE void align_tame_products(panel_work *restrict work, const emu_matrix_stri
             scales[j] = units_in_one(work->tops[d + j]);
         UNROLLED(k, group)
             UNROLLED(v, FLOAT_VECTORS)
-                units[v] += __builtin_convertvector(a[along[k]] * ((const floats *)work->panel.reals[k])[v] *
-                                                        ((floats *)scales)[v],
-                                                    integers);
+                units[v] += __builtin_convertvector(
+                    a[k][strip->a] * ((const floats *)work->panel.reals[k])[v] * ((floats *)scales)[v],
+                    integers);
         UNROLLED(v, FLOAT_VECTORS)
             ((integers *)(work->units + d))[v] = units[v];
     }
@@ -255,8 +303,9 @@ bool multiply_by_panels(const emu_matrix_plan *plan, const panel_operands *in, u
     work.in = in;
     work.registers = registers;
     if (rule.sum == EMU_SUM_WIDE && rule.group == plan->depth) {
-        EACH_PLACE(i, count)
-            work.a.doubles[i] = in->a[i];
+        for (size_t first = 0; first < count; first += EMU_CHUNK)
+            UNROLLED(v, DOUBLE_VECTORS)
+                ((doubles *)(work.a.doubles + first))[v] = as_doubles(in->a + first, v);
         add_panels(&work, EMU_SUM_WIDE, 0, plan->depth);
         return true;
     }
@@ -270,7 +319,7 @@ bool multiply_by_panels(const emu_matrix_plan *plan, const panel_operands *in, u
         return true;
     }
     EACH_PLACE(i, count)
-        work.a.exponents[i] = (int16_t)exponent_of(in->a[i], in->least_a);
+        work.a.exponents[i] = (int8_t)exponent_byte(in->a[i], in->least_a);
     if (rule.group == MOST_ALIGNED)
         add_tame_aligned(&work, MOST_ALIGNED);
     else
