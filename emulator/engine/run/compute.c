@@ -6,93 +6,111 @@
 #include "emulator/engine/run/launch.h"
 #include "emulator/engine/translate/translate.h"
 
+#include <sched.h>
 #include <stdio.h>
+
+/* Waking a thread is slow, so one that is likely to be needed soon stays awake for this long. */
+#define PATIENCE (100 * EMU_MICROSECOND)
 
 /* An invitation to help with a dispatch. */
 typedef struct job {
     emu_launch *launch;
     unsigned wanted;
-    unsigned working;
+    atomic_uint working;
     struct job *next;
 } job;
 
 typedef struct thread_pool {
-    pthread_mutex_t lock;
-    pthread_cond_t posted, left;
+    pthread_mutex_t lock; /* all want it at once, and briefly, so they do not sleep on it at first */
+    emu_alarm posted, left;
     job *jobs;
     unsigned threads;
 } thread_pool;
 
-#define EMPTY_POOL \
-    { \
-        .lock = PTHREAD_MUTEX_INITIALIZER, .posted = PTHREAD_COND_INITIALIZER, \
-        .left = PTHREAD_COND_INITIALIZER \
-    }
-
-static thread_pool pool = EMPTY_POOL;
+static thread_pool pool = {.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
 
 EMU_AFTER_FORK(forget_pool)
 {
-    pool = (thread_pool)EMPTY_POOL;
+    pool = (thread_pool){.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
 }
 
-static job *open_job(void)
+static void await(emu_alarm *alarm, unsigned count, uint64_t awake_until)
 {
+    while (alarm->count == count && emu_now() < awake_until)
+        sched_yield();
+    if (alarm->count == count)
+        emu_alarm_sleep(alarm, count, EMU_FOREVER);
+}
+
+/* No longer than the work took that began then, so that waiting never takes more of a core than working. */
+static uint64_t end_of_patience(uint64_t began)
+{
+    uint64_t now = emu_now();
+    return now + (now - began < PATIENCE ? now - began : PATIENCE);
+}
+
+static job *join_job(void)
+{
+    EMU_LOCK(&pool.lock);
     job *found = pool.jobs;
     while (found && !found->wanted)
         found = found->next;
+    if (found) {
+        found->wanted--;
+        found->working++;
+    }
     return found;
 }
 
 static void *help(void *unused)
 {
-    pthread_mutex_lock(&pool.lock);
-    for (;;) {
-        job *work = open_job();
+    for (uint64_t awake_until = 0;;) {
+        unsigned posted = pool.posted.count;
+        job *work = join_job();
         if (!work) {
-            pthread_cond_wait(&pool.posted, &pool.lock);
+            await(&pool.posted, posted, awake_until);
             continue;
         }
-        work->wanted--;
-        work->working++;
-        pthread_mutex_unlock(&pool.lock);
+        uint64_t began = emu_now();
         emu_launch_work(work->launch);
-        pthread_mutex_lock(&pool.lock);
         if (--work->working == 0)
-            pthread_cond_broadcast(&pool.left);
+            emu_alarm_wake(&pool.left);
+        awake_until = end_of_patience(began);
     }
     return unused;
 }
 
 /* If no thread can be made, the caller works alone. */
-static void grow_pool(unsigned threads)
+static void post_job(job *work)
 {
-    for (pthread_t thread; pool.threads < threads && emu_thread_start(&thread, "emu-compute", help, NULL);
-         pool.threads++)
+    EMU_LOCK(&pool.lock);
+    for (pthread_t thread;
+         pool.threads < work->wanted && emu_thread_start(&thread, "emu-compute", help, NULL); pool.threads++)
         pthread_detach(thread);
+    work->next = pool.jobs;
+    pool.jobs = work;
+}
+
+static void withdraw_job(const job *work)
+{
+    EMU_LOCK(&pool.lock);
+    job **link = &pool.jobs;
+    while (*link != work)
+        link = &(*link)->next;
+    *link = work->next;
 }
 
 static void work_together(emu_launch *launch)
 {
     job work = {.launch = launch, .wanted = launch->threads - 1};
-    pthread_mutex_lock(&pool.lock);
-    if (pool.threads < work.wanted)
-        grow_pool(work.wanted);
-    work.next = pool.jobs;
-    pool.jobs = &work;
-    pthread_cond_broadcast(&pool.posted);
-    pthread_mutex_unlock(&pool.lock);
-
+    uint64_t began = emu_now();
+    post_job(&work);
+    emu_alarm_wake(&pool.posted);
     emu_launch_work(launch);
-
-    pthread_mutex_lock(&pool.lock);
-    job **link = &pool.jobs;
-    while (*link != &work)
-        link = &(*link)->next;
-    *link = work.next;
-    while (work.working)
-        pthread_cond_wait(&pool.left, &pool.lock);
-    pthread_mutex_unlock(&pool.lock);
+    withdraw_job(&work);
+    uint64_t awake_until = end_of_patience(began);
+    for (unsigned left = pool.left.count; work.working; left = pool.left.count)
+        await(&pool.left, left, awake_until);
 }
 
 /* A shuffled order must replay, so it has one thread. */

@@ -24,8 +24,8 @@ struct emu_launch {
     uint64_t seed;
 
     atomic_bool stopped;
-    /* Apart from the rest, which every thread keeps reading. */
-    _Alignas(64) atomic_uint_fast64_t next_group;
+    /* Apart from the rest, which every thread keeps reading. Some hosts fetch cache lines in pairs. */
+    _Alignas(128) atomic_uint_fast64_t next_group;
     unsigned threads;
     pthread_mutex_t lock;
     uint32_t scratch_slots_taken; /* a slot holds one workgroup's private memory */
