@@ -21,6 +21,7 @@
 #define EMU_TURN 16384
 #define EMU_POLL_COST 256
 
+typedef struct emu_held emu_held;
 typedef struct emu_program emu_program;
 typedef struct emu_launch emu_launch;
 typedef struct emu_translation emu_translation;
@@ -63,6 +64,7 @@ typedef struct emu_thread_cache {
     /* These outlast the dispatch. */
     uint64_t work, work_at_failure; /* turns and taken branches */
     unsigned windows_used;          /* the others hold garbage */
+    emu_held *held;
     emu_frame frame;
 } emu_thread_cache;
 

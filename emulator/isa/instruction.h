@@ -37,6 +37,7 @@ typedef struct emu_instruction {
     emu_op operations[2];     /* the meaning of each part, where the opcode has one */
     bool crosses_lanes;       /* a lane's result may come from another lane */
     bool coherent; /* a memory access with glc, sc0, sc1 or a scope: atomic or volatile in the source */
+    _Atomic uint8_t holding; /* of an atomic: see engine/run/held.h */
     unsigned use_count;
     emu_register_use uses[EMU_MAX_USES];
     /* For what each observer derives from the instruction. Freed with free() when the code is dropped. */

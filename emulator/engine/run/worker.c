@@ -41,8 +41,10 @@ static emu_worker *take_worker(emu_launch *launch)
     if (worker)
         idle_workers = worker->next_idle;
     pthread_mutex_unlock(&idle_lock);
-    if (!worker)
+    if (!worker) {
         worker = memset(emu_allocate(sizeof *worker), 0, offsetof(emu_worker, cache.frame.windows));
+        worker->cache.held = memset(&worker->held, 0, offsetof(emu_held, taken));
+    }
     worker->launch = launch;
     worker->start.ids.size[0] = 0;
     memset(&worker->cache, 0, offsetof(emu_thread_cache, work));
@@ -61,12 +63,25 @@ static void enter_memory(emu_worker *worker)
     worker->gpu = gpu;
 }
 
+static void leave_memory(emu_worker *worker)
+{
+    emu_deliver_held(&worker->held);
+    emu_vm_leave();
+}
+
 static void return_worker(emu_worker *worker)
 {
     pthread_mutex_lock(&idle_lock);
     worker->next_idle = idle_workers;
     idle_workers = worker;
     pthread_mutex_unlock(&idle_lock);
+}
+
+/* They shrink toward the end, so that the threads finish together. */
+static uint64_t size_batch(uint64_t count, uint64_t left, uint64_t threads)
+{
+    uint64_t batch = (count / 32 < left / 4 ? count / 32 : left / 4) / threads + 1;
+    return batch < MAX_BATCH ? batch : MAX_BATCH;
 }
 
 static bool claim_work(schedule *plan)
@@ -76,8 +91,7 @@ static bool claim_work(schedule *plan)
     if (plan->next < plan->end)
         return true;
     /* Where scratch limits how many can be resident, a claimed workgroup must not be left without a slot. */
-    uint64_t batch = launch->scratch_slots ? 1 : count / (launch->threads * 32) + 1;
-    batch = batch < MAX_BATCH ? batch : MAX_BATCH;
+    uint64_t batch = launch->scratch_slots ? 1 : size_batch(count, count - plan->end, launch->threads);
     plan->next = atomic_fetch_add_explicit(&launch->next_group, batch, memory_order_relaxed);
     plan->end = plan->next + batch < count ? plan->next + batch : count;
     return plan->next < plan->end;
@@ -145,7 +159,7 @@ static bool may_go_on(schedule *plan)
     if (cancel && atomic_load_explicit(cancel, memory_order_relaxed))
         stop_launch(launch, &(emu_stop){.kind = EMU_STOP_CANCELLED});
     if (emu_vm_change_pending()) {
-        emu_vm_leave();
+        leave_memory(plan->worker);
         enter_memory(plan->worker);
     }
     return !atomic_load_explicit(&launch->stopped, memory_order_relaxed);
@@ -155,6 +169,10 @@ static bool may_go_on(schedule *plan)
 static emu_workgroup *take_turn(schedule *plan, emu_workgroup *group)
 {
     emu_turn turn = emu_workgroup_run(plan->worker, group);
+    /* This workgroup may be waiting for what is held. So may another thread, which must not wait long. */
+    emu_held *held = &plan->worker->held;
+    if (turn != EMU_TURN_FINISHED || group->polled || plan->worker->cache.work - held->since > EMU_TURN)
+        emu_deliver_held(held);
     emu_workgroup *next = NULL;
     if (turn == EMU_TURN_FINISHED) {
         uint32_t slot = group->scratch_slot;
@@ -181,6 +199,6 @@ void emu_launch_work(emu_launch *launch)
         group = take_turn(&plan, group);
     for (; group; group = unpark(&plan))
         emu_workgroup_end(plan.worker, group);
-    emu_vm_leave();
+    leave_memory(plan.worker);
     return_worker(plan.worker);
 }

@@ -2,6 +2,7 @@
 #ifndef EMULATOR_ENGINE_RUN_WORKER_H
 #define EMULATOR_ENGINE_RUN_WORKER_H
 
+#include "emulator/engine/run/held.h"
 #include "emulator/engine/run/start.h"
 
 typedef struct emu_worker {
@@ -14,6 +15,7 @@ typedef struct emu_worker {
     unsigned gpu;
     emu_start start;
     emu_thread_cache cache;
+    emu_held held;
 } emu_worker;
 
 typedef enum emu_turn { EMU_TURN_FINISHED, EMU_TURN_UNFINISHED, EMU_TURN_STOPPED } emu_turn;

@@ -105,10 +105,12 @@ static void retire_wave(emu_worker *worker, emu_workgroup *group, unsigned slot)
 }
 
 /* As on hardware, a barrier does not wait for waves that have ended. */
-static void release_barrier_if_full(emu_workgroup *group)
+static void release_barrier_if_full(emu_workgroup *group, emu_held *held)
 {
     if (!group->arrived || group->arrived < group->living)
         return;
+    if (group->living < group->view.waves)
+        emu_deliver_held(held);
     group->arrived = 0;
     group->barriers_released++;
     emu_observe_barrier_released(group);
@@ -118,7 +120,7 @@ void emu_wave_arrive_at_barrier(emu_wave *wave)
 {
     wave->barrier_awaited = wave->group->barriers_released + 1;
     wave->group->arrived++;
-    release_barrier_if_full(wave->group);
+    release_barrier_if_full(wave->group, wave->cache->held);
 }
 
 static inline void run_wave(emu_wave *wave)
@@ -162,7 +164,7 @@ static emu_turn run_waves(emu_worker *worker, emu_workgroup *group)
                 group->living--;
                 group->arrived -= wave->barrier_awaited > group->barriers_released;
                 retire_wave(worker, group, slot);
-                release_barrier_if_full(group);
+                release_barrier_if_full(group, &worker->held);
             }
         }
         budget--;

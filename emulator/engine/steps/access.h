@@ -17,6 +17,7 @@ typedef struct request {
     const u32 *operand; /* an atomic's second value */
     u32 *result;
     bool lose_updates;
+    bool may_hold; /* see run/held.h */
 } request;
 
 /* The addresses with this high half for which low - origin <= limit. */

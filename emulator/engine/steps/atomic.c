@@ -1,5 +1,7 @@
 /* Atomic operations, for every kind of memory and both widths. */
+#include "emulator/engine/run/held.h"
 #include "emulator/engine/steps/access.h"
+#include "util/count.h"
 
 /* The bits of a denormal mode, for a sum of floats or halves. */
 enum { KEEP_SOURCES = 1, KEEP_RESULTS = 2, KEEP_ALL = 3 };
@@ -172,9 +174,92 @@ INLINE u64 add_words(const request *access, window area, u64 lanes, bool shared)
     return left;
 }
 
+/* The value that changes nothing, for an operation that is held. A narrow one fills both halves. */
+static u64 identity_of(emu_atomic operation, bool wide)
+{
+    u64 signs = wide ? UINT64_C(1) << 63 : UINT64_C(0x8000000080000000);
+    if (operation == EMU_ATOMIC_MIN_SIGNED || operation == EMU_ATOMIC_MAX_SIGNED)
+        return operation == EMU_ATOMIC_MAX_SIGNED ? signs : ~signs;
+    return operation == EMU_ATOMIC_AND || operation == EMU_ATOMIC_MIN_UNSIGNED ? UINT64_MAX : 0;
+}
+
+/* What has been subtracted from zero is then added. */
+static void deliver(emu_held *held)
+{
+    for (; held->count; held->count--) {
+        unsigned slot = held->taken[held->count - 1];
+        uintptr_t tag = held->tags[slot], kind = tag % EMU_HELD_LINE_BYTES;
+        emu_atomic operation = kind / 2 == EMU_ATOMIC_SUB ? EMU_ATOMIC_ADD : kind / 2;
+        emu_held_line *line = &held->lines[slot], *memory = (emu_held_line *)(tag - kind);
+        bool wide = kind % 2;
+        u64 identity = identity_of(operation, wide);
+        for (size_t i = 0; wide && i < HT_COUNT(line->wide); i++)
+            if (line->wide[i] != identity)
+                update_u64(&memory->wide[i], operation, line->wide[i], 0, true, 0);
+        for (size_t i = 0; !wide && i < HT_COUNT(line->narrow); i++)
+            if (line->narrow[i] != (u32)identity)
+                update_u32(&memory->narrow[i], operation, line->narrow[i], 0, true, 0);
+        held->tags[slot] = 0;
+    }
+    leave_wide_code();
+}
+
+__attribute__((noinline)) static void take_slot(emu_thread_cache *cache, unsigned slot, uintptr_t tag)
+{
+    emu_held *held = cache->held;
+    if (!held->count)
+        held->since = cache->work;
+    held->deliver = deliver;
+    held->taken[held->count++] = slot;
+    held->tags[slot] = tag;
+    for (size_t i = 0; i < HT_COUNT(held->lines->wide); i++)
+        held->lines[slot].wide[i] = identity_of(tag % EMU_HELD_LINE_BYTES / 2, tag % 2);
+}
+
+/* Returns the lanes that it has not held. */
+INLINE u64 hold_lanes(const emu_wave *wave, const request *access, window area, u64 lanes,
+                      emu_atomic operation, bool wide)
+{
+    const u32 *low = access->low, *high = access->high, *data = access->data;
+    emu_held *held = wave->cache->held;
+    u64 left = 0;
+    EACH_LANE_IN(lane, lanes) {
+        u32 offset = low[lane] - area.origin;
+        uintptr_t memory = (uintptr_t)area.host + offset, within = memory % EMU_HELD_LINE_BYTES;
+        uintptr_t tag = memory - within + operation * 2 + wide;
+        unsigned slot = memory / EMU_HELD_LINE_BYTES % EMU_HELD_LINES;
+        if (!LIKELY(offset <= area.limit && high[lane] == area.high && memory % (wide ? 8 : 4) == 0) ||
+            (!LIKELY(held->tags[slot] == tag) && held->tags[slot])) {
+            left |= UINT64_C(1) << lane;
+            continue;
+        }
+        if (!LIKELY(held->tags[slot]))
+            take_slot(wave->cache, slot, tag);
+        void *own = (char *)held->lines + memory % sizeof held->lines;
+        if (wide)
+            update_u64(own, operation, DECODE_u64(data[lane], data[EMU_MAX_LANES + lane]), 0, false, 0);
+        else
+            update_u32(own, operation, data[lane], 0, false, 0);
+    }
+    return left;
+}
+
+_Static_assert(EMU_ATOMIC_XOR * 2 + 1 < EMU_HELD_LINE_BYTES, "a tag has room for the operation");
+
+static u64 hold(const emu_wave *wave, const request *access, window area, u64 lanes)
+{
+    emu_atomic operation = access->step->transfer.atomic;
+    if (access->size == 8)
+        return hold_lanes(wave, access, area, lanes, operation, true);
+    return operation == EMU_ATOMIC_ADD ? hold_lanes(wave, access, area, lanes, EMU_ATOMIC_ADD, false)
+                                       : hold_lanes(wave, access, area, lanes, operation, false);
+}
+
 u64 move_atomically(const emu_wave *wave, const request *access, window area, u64 lanes)
 {
     bool shared = area.host != wave->group->local.host;
+    if (access->may_hold && !(lanes = hold(wave, access, area, lanes)))
+        return 0;
     if (access->size == 8)
         return update_lanes(wave, access, area, lanes, true, shared);
     if (access->step->transfer.atomic == EMU_ATOMIC_ADD && !access->lose_updates)

@@ -1,5 +1,6 @@
 /* Global, local and private memory: how each is reached, and what happens outside it. */
-#include "emulator/engine/run/observers.h"
+#include "emulator/engine/run/held.h"
+#include "emulator/engine/run/launch.h"
 #include "emulator/engine/steps/access.h"
 #include "emulator/engine/steps/whole.h"
 #include "emulator/isa/lost_atomics.h"
@@ -168,8 +169,21 @@ INLINE bool move_global(emu_wave *wave, const request *access)
     return true;
 }
 
+/* Observers find each atomic in memory at once. */
+INLINE bool may_hold(const emu_wave *wave, const emu_step *step)
+{
+    if (wave->group->launch->audience.count)
+        return false;
+    if (step->instruction->holding == EMU_PERHAPS_HELD) {
+        leave_wide_code();
+        emu_find_whether_held(wave, step);
+    }
+    return step->instruction->holding == EMU_HELD;
+}
+
 bool access_global(emu_wave *wave, request *access)
 {
+    access->may_hold = access->step->transfer.kind == EMU_ACCESS_ATOMIC && may_hold(wave, access->step);
     return admitted(wave, access, EMU_SPACE_GLOBAL, 0) && move_global(wave, access);
 }
 

@@ -12,14 +12,14 @@ if(CMAKE_CROSSCOMPILING_EMULATOR)
     target_link_options(isa_machine PUBLIC LINKER:--wrap=clone)
 endif()
 
-ht_add_suite(isa SOURCES arithmetic.c chips.c lanes.c memory.c ordering.c scheduling.c stops.c vector_paths.c steps.c tearing.c undefined_bits.c
+ht_add_suite(isa SOURCES arithmetic.c chips.c held.c lanes.c memory.c ordering.c scheduling.c stops.c vector_paths.c steps.c tearing.c undefined_bits.c
     ${PROJECT_SOURCE_DIR}/emulator/checkers/uninitialised/flows.c
     answers.c LIBRARIES isa_machine emu_isa)
 add_test(NAME isa.llvm22 COMMAND test_isa)
 set_tests_properties(isa.llvm22 PROPERTIES ENVIRONMENT HSATEST_TEST_LLVM=22 LABELS slow TIMEOUT 600)
 
 ht_glob_sources(translation translation)
-ht_add_suite(isa_translation SOURCES ${translation} steps.c scheduling.c stops.c tearing.c memory.c answers.c LIBRARIES isa_machine emu_isa LABELS slow)
+ht_add_suite(isa_translation SOURCES ${translation} held.c steps.c scheduling.c stops.c tearing.c memory.c answers.c LIBRARIES isa_machine emu_isa LABELS slow)
 set_property(TEST isa_translation APPEND PROPERTY ENVIRONMENT HSATEST_EMU_TRANSLATE_ALL=1)
 
 ht_glob_sources(reference reference)
