@@ -24,10 +24,14 @@ target_link_libraries(emu_isa PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
 # The translator is a program, so that LLVM is never loaded into a user's. It has the helpers as LLVM's IR, from
 # the clang of the same release.
 find_program(HSATEST_LLVM_CONFIG NAMES llvm-config-19 llvm-config-22 llvm-config REQUIRED)
-foreach(question bindir includedir libdir)
+foreach(question bindir includedir libdir version)
     execute_process(COMMAND ${HSATEST_LLVM_CONFIG} --${question} OUTPUT_VARIABLE llvm_${question}
         OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 endforeach()
+if(NOT llvm_version MATCHES "^(19|22)\\.")
+    message(WARNING "The translator has been tried with LLVM 19 and 22, not with ${llvm_version}. "
+        "Run the suite isa_translation before you trust its results.")
+endif()
 find_path(HSATEST_LLVM_INCLUDE llvm-c/Core.h PATHS ${llvm_includedir} NO_DEFAULT_PATH REQUIRED)
 find_library(HSATEST_LLVM_LIBRARY LLVM PATHS ${llvm_libdir} NO_DEFAULT_PATH REQUIRED)
 # Where the file itself lies is where dpkg knows it, and no run path is needed.

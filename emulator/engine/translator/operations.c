@@ -67,7 +67,8 @@ static LLVMValueRef on_reals(const node *made, const LLVMValueRef *in, emu_type 
     case EMU_LANE_MIN:
     case EMU_LANE_MAX: return extreme(made, in[0], in[1], lanes);
     case EMU_LANE_FMA: return INTRINSIC("fma", in[0], in[1], in[2]);
-    case EMU_LANE_SQUARE_ROOT: return INTRINSIC("sqrt", in[0]);
+    /* Or LLVM 22 drops a choice between a root and a NaN, and the host's own NaN comes out. */
+    case EMU_LANE_SQUARE_ROOT: return INTRINSIC("arithmetic.fence", INTRINSIC("sqrt", in[0]));
     case EMU_LANE_FLOOR: return INTRINSIC("floor", in[0]);
     case EMU_LANE_CEILING: return INTRINSIC("ceil", in[0]);
     case EMU_LANE_TRUNCATE: return INTRINSIC("trunc", in[0]);
