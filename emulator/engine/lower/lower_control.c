@@ -172,9 +172,6 @@ void emu_lower_barrier(emu_builder *builder, const emu_decoded *in)
 {
     enum { ONE_SIGNAL = 1 << 16 };
     refuse_named_barrier(builder, in);
-    /* Another wave may release what this one has stored, and need no wait of its own for that. */
-    if (in->opcode->class != EMU_CLASS_BARRIER_WAIT)
-        emu_lower_wait(builder, in);
     if (in->opcode->traits & EMU_RETURNS)
         EMU_APPLY(builder, s_cmp_lt_u32, emu_use(builder, EMU_REG_SCC, 1, EMU_ROLE_WRITE, 0xf),
                   barrier_state(builder), emu_constant(builder, ONE_SIGNAL));

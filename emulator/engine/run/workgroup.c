@@ -111,6 +111,8 @@ static void release_barrier_if_full(emu_workgroup *group, emu_held *held)
         return;
     if (group->living < group->view.waves)
         emu_deliver_held(held);
+    /* A wave may now release what another has stored, and need no wait of its own for that. Free on x86. */
+    atomic_thread_fence(memory_order_acq_rel);
     group->arrived = 0;
     group->barriers_released++;
     emu_observe_barrier_released(group);

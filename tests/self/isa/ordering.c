@@ -20,8 +20,9 @@ static const struct {
     {"gfx90a", "s_waitcnt vmcnt(0)", ON_WEAK_HOSTS},
     {"gfx1100", "s_waitcnt_vscnt null, 0", ON_WEAK_HOSTS},
     {"gfx1201", "s_wait_loadcnt 0; s_wait_storecnt 0; s_wait_kmcnt 0", 3 * ON_WEAK_HOSTS},
-    {"gfx90a", "s_barrier", ON_WEAK_HOSTS},
-    {"gfx1201", "s_barrier_signal -1; s_barrier_wait -1", ON_WEAK_HOSTS},
+    /* A barrier has its fence where it is released. A step for that would make translated code leave. */
+    {"gfx90a", "s_barrier", 0},
+    {"gfx1201", "s_barrier_signal -1; s_barrier_wait -1", 0},
     {"gfx90a", "buffer_wbinvl1_vol; buffer_wbl2", 2},
     {"gfx1201", "global_inv scope:SCOPE_DEV; global_wb scope:SCOPE_SYS", 2},
     {"gfx90a", "global_load_dword v1, v0, s[4:5] glc; s_load_dword s9, s[4:5], 0 glc", 2},
