@@ -30,10 +30,13 @@ void emu_start_prepare(emu_start *start, const emu_launch *launch, const uint32_
         start->group_id_regs[axis] = launch->gets_group_id[axis] ? next++ : EMU_REG_DISCARD;
     start->has_more = launch->user_sgpr_count > EMU_MAX_USER_SGPRS / 2 || launch->view.initial_sgprs > next ||
                       dispatch->scratch.address || dispatch->chip->ids_in_trap_registers;
-    for (unsigned first = 0; first < items; first += lanes)
-        set_pair(start->exec[first / lanes],
-                 UINT64_MAX >> (64 - (items - first < lanes ? items - first : lanes)));
     compute_local_ids(launch, size, &start->ids);
+    for (unsigned first = 0; first < items; first += lanes) {
+        set_pair(start->waves[first / lanes].exec,
+                 UINT64_MAX >> (64 - (items - first < lanes ? items - first : lanes)));
+        for (unsigned axis = 0; axis < 3; axis++)
+            start->waves[first / lanes].first_ids[axis] = start->ids.rows[axis][first];
+    }
 
     emu_variant_key key = {.chip = dispatch->chip,
                            .entry = launch->view.entry,

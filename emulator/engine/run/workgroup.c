@@ -87,8 +87,9 @@ static emu_wave *take_wave(emu_worker *worker, emu_workgroup *group)
 static emu_wave *start_wave(emu_worker *worker, emu_workgroup *group, unsigned slot)
 {
     emu_wave *wave = take_wave(worker, group);
-    wave->index = worker->launch->shuffled ? group->order[slot] : slot;
-    emu_start_wave(&worker->start, wave);
+    emu_start_modes(&worker->start, wave);
+    emu_start_words(&worker->start, wave);
+    emu_start_own(&worker->start, wave, worker->launch->shuffled ? group->order[slot] : slot);
     if (worker->launch->audience.count)
         emu_observe_begin_wave(wave);
     return wave;
@@ -179,11 +180,24 @@ static emu_turn run_waves(emu_worker *worker, emu_workgroup *group)
 static emu_turn run_brief_waves(emu_worker *worker, emu_workgroup *group)
 {
     emu_wave *wave = group->waves[0] = take_wave(worker, group);
-    unsigned count = group->view.waves, index = 0;
-    for (wave->state = EMU_WAVE_ENDED; index < count && wave->state == EMU_WAVE_ENDED; index++) {
-        wave->index = index;
-        emu_start_wave(&worker->start, wave);
-        run_wave(wave);
+    const emu_start *start = &worker->start;
+    emu_host_code *code = group->translation->code;
+    bool keeps_words = group->translation->keeps_words, is_spoilt = true;
+    for (unsigned index = 0, count = group->view.waves; index < count; index++) {
+        if (is_spoilt)
+            emu_start_modes(start, wave);
+        if (is_spoilt || !keeps_words)
+            emu_start_words(start, wave);
+        emu_start_own(start, wave, index);
+        wave->budget = EMU_TURN;
+        uint32_t result = code(wave, &worker->cache.frame, 0);
+        is_spoilt = result % EMU_EXITS != EMU_EXIT_ENDED;
+        wave->state = is_spoilt ? EMU_WAVE_READY : EMU_WAVE_ENDED;
+        if (is_spoilt)
+            emu_finish_turn(wave, result);
+        worker->cache.work += EMU_TURN - wave->budget + 1;
+        if (wave->state != EMU_WAVE_ENDED)
+            break;
     }
     retire_wave(worker, group, 0);
     if (wave->state != EMU_WAVE_ENDED)

@@ -163,9 +163,10 @@ typedef struct emu_pattern {
 typedef struct emu_image {
     uint32_t segment_count, holding_count, pattern_count, access_count;
     uint32_t window_count;
-    uint32_t id_rows;  /* a bit for each register of ids that a new wave needs in its row */
-    uint32_t is_brief; /* as in emu_translation */
-    uint32_t entry;    /* the function's offset in the image */
+    uint32_t id_rows;               /* a bit for each register of ids that a new wave needs in its row */
+    uint16_t is_brief, keeps_words; /* as in emu_translation */
+    uint32_t walk_count;
+    uint32_t entry; /* the function's offset in the image */
 } emu_image;
 
 static inline const emu_segment *emu_image_segments(const emu_image *image)

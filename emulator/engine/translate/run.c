@@ -79,6 +79,41 @@ static const emu_step *hand_over(emu_wave *wave)
     return translation->description.steps[emu_image_segments(translation->loaded.image)[wave->segment].first];
 }
 
+/* Returns the segment that starts with this step, plus one, or 0 if the wave cannot enter there. */
+static uint32_t segment_at(const emu_wave *wave, const emu_translation *translation, const emu_step *step)
+{
+    /* After a jump that the translator never saw, what it knows of the masks need not hold. */
+    return emu_program_count_landings(wave->group->launch->program) == translation->description.landings
+               ? (uintptr_t)emu_map_get(&translation->segments, (uintptr_t)step)
+               : 0;
+}
+
+/*
+ * Makes a call or a return as its step does, if it lands in this translation. No register need move: all are
+ * up to date where a wave leaves, and nothing is taken for granted where one lands.
+ */
+static bool jump_within(emu_wave *wave, uint32_t instruction)
+{
+    const emu_description *description = &wave->translation->description;
+    const emu_request_step *call = emu_request_steps(description->request) +
+                                   emu_request_instructions(description->request)[instruction].first_step;
+    if (call->op != EMU_OP_call)
+        return false;
+    uint64_t target = 0, back = description->steps[instruction]->immediate;
+    for (unsigned half = 0; half < 2; half++) {
+        unsigned cell = call->sources[0].cells[half];
+        target |= (uint64_t)(cell == EMU_CELL_CONSTANT ? call->sources[0].constants[half] : wave->words[cell])
+                  << 32 * half;
+    }
+    uint32_t segment = segment_at(wave, wave->translation, emu_wave_code_at(wave, target));
+    if (!segment)
+        return false;
+    for (unsigned half = 0; half < 2; half++)
+        wave->words[call->results[half]] = back >> 32 * half;
+    wave->segment = segment - 1;
+    return true;
+}
+
 /* Returns the step that the interpreter must go on with, or NULL at the end of the turn. */
 static const emu_step *run_segments(emu_wave *wave, uint32_t result)
 {
@@ -106,6 +141,9 @@ static const emu_step *run_segments(emu_wave *wave, uint32_t result)
         } else if (result % EMU_EXITS == EMU_EXIT_BARRIER) {
             if (!pass_barrier(wave, EMU_BARRIER_SIGNALS | EMU_BARRIER_WAITS))
                 return NULL;
+        } else if (segment->ending == EMU_ENDS_LEAVING && jump_within(wave, segment->first)) {
+            if (--wave->budget <= 0)
+                return NULL;
         } else if (result % EMU_EXITS == EMU_EXIT_REFUSED || segment->ending == EMU_ENDS_LEAVING) {
             return hand_over(wave);
         } else {
@@ -126,12 +164,9 @@ static const emu_step *run_segments(emu_wave *wave, uint32_t result)
 static bool interpret(emu_wave *wave, const emu_step *step, bool must_step, unsigned *attempts)
 {
     const emu_translation *translation = wave->group->translation;
-    const emu_program *program = wave->group->launch->program;
     for (; step; step = step->run(wave, step), must_step = false) {
-        uint32_t segment =
-            *attempts && !must_step ? (uintptr_t)emu_map_get(&translation->segments, (uintptr_t)step) : 0;
-        /* After a jump that the translator never saw, what it knows of the masks need not hold. */
-        if (!segment || emu_program_count_landings(program) != translation->description.landings)
+        uint32_t segment = *attempts && !must_step ? segment_at(wave, translation, step) : 0;
+        if (!segment)
             continue;
         if (emu_enter_segment(wave, translation, segment - 1))
             return true;

@@ -41,7 +41,8 @@ void emu_variant_end_turn(emu_workgroup *group, uint64_t began);
 typedef struct emu_translation_counts {
     _Atomic uint64_t compiled, from_cache; /* translations */
     _Atomic uint64_t instructions, called; /* in those, and how many of them call the interpreter's steps */
-    _Atomic uint64_t failures;             /* of segments, which were then interpreted */
+    _Atomic uint64_t walks;    /* loops in those that can also be run for one lane after another */
+    _Atomic uint64_t failures; /* of segments, which were then interpreted */
 } emu_translation_counts;
 
 extern emu_translation_counts emu_translated;

@@ -51,6 +51,7 @@ emu_translation *emu_translation_new(emu_loaded_image loaded, emu_description *d
                                      image->id_rows,
                                      image->window_count,
                                      image->is_brief,
+                                     image->keeps_words,
                                      loaded,
                                      .description = *description};
     *description = (emu_description){0};
@@ -69,6 +70,7 @@ emu_translation *emu_translation_new(emu_loaded_image loaded, emu_description *d
         if (segment->ending == EMU_ENDS_CALLING)
             translation->calls[i] = copy_steps(translation, segment->last);
     }
+    emu_translated.walks += image->walk_count;
     emu_translated.instructions += instructions;
     return translation;
 }

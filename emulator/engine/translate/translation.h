@@ -10,6 +10,7 @@ struct emu_translation {
     emu_host_code *code;
     uint32_t id_rows, window_count; /* the image's */
     bool is_brief;                  /* every wave ends or stops in its first turn */
+    bool keeps_words;               /* its code changes none of those that emu_start_words sets */
     emu_loaded_image loaded;
     emu_description description;
     emu_map segments;       /* plus one, by first step */

@@ -6,8 +6,6 @@
 
 /* Offsets that cannot reach further than this are checked together, as if all occurred. */
 #define SMALL_TABLE 4096
-/* A pattern that is wider is no use. */
-#define WIDEST_PATTERN (1 << 28)
 
 #define FRAME_FIELD(T, offset) NODE(NODE_FRAME_FIELD, T, .number = (offset))
 
@@ -35,13 +33,6 @@ static value locate(window area, value address, value bytes)
                            .number = area.culprit | graph.instruction});
 }
 
-bool is_regular(value low, shape *form)
-{
-    return shape_of(low, form) && (graph.speculates || at(low).phase == EARLY) &&
-           graph.patterns[form->pattern].most < WIDEST_PATTERN &&
-           graph.patterns[form->pattern].least > -WIDEST_PATTERN;
-}
-
 static void use_pattern(checked_access *made, shape form, value start)
 {
     made->start = start;
@@ -59,12 +50,16 @@ static bool follows_a_load(value v, unsigned effort)
     return follows_a_load(made.inputs[0], effort - 1) || follows_a_load(made.inputs[1], effort - 1);
 }
 
-/* A lane that is off may point anywhere, and gets the first offset. */
-static void use_offsets(checked_access *made, value offsets, value inside, node check)
+/*
+ * The offsets are `scale` times the indices. A lane that is off may point anywhere, and then gets the first
+ * offset. Where the lanes may be adjacent, it keeps one that is in range.
+ */
+static void use_indices(checked_access *made, value indices, uint32_t scale, value inside, node check)
 {
-    check.inputs[0] = equals(active_lanes(), 1) ? offsets : choose(inside, offsets, U32(0));
+    made->may_be_adjacent = !follows_a_load(indices, 8);
+    value kept = made->may_be_adjacent && !equals(active_lanes(), 1) ? inside : active_lanes();
+    check.inputs[0] = MUL(choose(kept, indices, U32(0)), U32(scale));
     check.inputs[1] = NOT(inside);
-    made->may_be_adjacent = !follows_a_load(offsets, 8);
     made->offsets = check_lanes(check);
 }
 
@@ -73,39 +68,62 @@ value places_in(value bytes, unsigned size)
     return SUB(binary(EMU_LANE_MAX, false, bytes, U64(size - 1)), U64(size - 1));
 }
 
-/* Lanes that are off read at the pointer, even before the window has a mapping. */
-static value readable(value pointer)
+/* Lanes that are off read at the pointer, even if no lane can reach the window. */
+static value readable(value pointer, value count)
 {
-    return choose(EQ(pointer, U64(0)), FRAME_FIELD(u64, offsetof(emu_frame, local)), pointer);
+    return choose(EQ(count, U64(0)), FRAME_FIELD(u64, offsetof(emu_frame, local)), pointer);
 }
 
-static void reach_scattered(checked_access *made, window area, value base, value low, value high)
+/* With the address at which the window is to be tried next. */
+static node window_check(window area, value base, value low, value high)
 {
-    value places = places_in(area.size, made->size), most = U64(INT32_MAX);
     value address = add_node((node){.op = NODE_JOIN, .type = EMU_TYPE_u64, .inputs = {low, high}});
-    node check = {.inputs = {[2] = address, [3] = base}, .number = area.culprit};
-    if (at(high).phase == LANES) {
-        value origin = SUB(area.address, base), first = HALF(origin, 0), offsets = SUB(low, first);
-        value expected = ADD(choose(LT(low, first), U32(1), U32(0)), HALF(origin, 1));
-        made->pointer = readable(area.host);
-        use_offsets(made, offsets, AND(EQ(high, expected), LT(offsets, HALF(LEAST(places, most), 0))), check);
+    return (node){.inputs = {[2] = address, [3] = base}, .number = area.culprit};
+}
+
+/* Few mappings reach across a multiple of 4 GiB. */
+static void reach_by_pairs(checked_access *made, window area, value base, pair words)
+{
+    value origin = SUB(area.address, base), first = HALF(origin, 0), expected = HALF(origin, 1);
+    value count = LEAST(places_in(area.size, made->size), U64(INT32_MAX)), offsets = SUB(words.low, first);
+    if (graph.speculates)
+        count = LEAST(count, SUB(U64(UINT64_C(1) << 32), WIDEN(first)));
+    else
+        expected = ADD(choose(LT(words.low, first), U32(1), U32(0)), expected);
+    made->pointer = readable(area.host, count);
+    use_indices(made, offsets, 1, AND(EQ(words.high, expected), LT(offsets, HALF(count, 0))),
+                window_check(area, base, words.low, words.high));
+}
+
+static value divide_up(value bytes, uint32_t scale)
+{
+    return scale == 1 ? bytes : binary(EMU_LANE_DIVIDE, false, ADD(bytes, U64(scale - 1)), U64(scale));
+}
+
+static void reach_by_index(checked_access *made, window area, wide_shape form)
+{
+    uint64_t scale = form.scale, most = ~at(form.index).zeros * scale, indices = UINT64_C(1) << 32;
+    if (graph.speculates && most < SMALL_TABLE) {
+        made->length = U64(most + made->size);
+        made->pointer = made->start = locate(area, form.base, made->length);
+        made->offsets = add_node(
+            (node){.op = NODE_OPAQUE, .type = EMU_TYPE_u32, .inputs = {MUL(form.index, U32(scale))}});
         return;
     }
-    base = ADD(base, JOIN(U32(0), high));
-    if (graph.speculates && ~at(low).zeros < SMALL_TABLE) {
-        made->length = U64(~at(low).zeros + made->size);
-        made->pointer = made->start = locate(area, base, made->length);
-        made->offsets = add_node((node){.op = NODE_OPAQUE, .type = EMU_TYPE_u32, .inputs = {low}});
-        return;
-    }
-    /* The offsets that reach the window are `count` from `first` on. */
-    value skipped = SUB(base, area.address), starts_inside = LT(skipped, places);
-    value first = choose(starts_inside, U64(0), SUB(area.address, base));
-    skipped = choose(starts_inside, skipped, U64(0));
-    value room = SUB(U64(UINT64_C(1) << 32), LEAST(first, U64(UINT64_C(1) << 32)));
-    value count = LEAST(LEAST(SUB(places, skipped), room), most), offsets = SUB(low, HALF(first, 0));
-    made->pointer = readable(ADD(area.host, skipped));
-    use_offsets(made, offsets, LT(offsets, HALF(count, 0)), check);
+    /* The indices that reach the window are `count` from `first` on, which counts from the lowest. */
+    uint32_t lowest = form.is_signed ? 1u << 31 : 0;
+    value places = places_in(area.size, made->size),
+          skipped = SUB(SUB(form.base, U64(lowest * scale)), area.address);
+    value gap = choose(LT(skipped, places), U64(0), LEAST(SUB(U64(0), skipped), U64(indices * scale)));
+    value first = divide_up(gap, scale);
+    skipped = ADD(skipped, MUL(first, U64(scale)));
+    value bytes = LEAST(SUB(places, LEAST(skipped, places)), U64(INT32_MAX));
+    value count = LEAST(divide_up(bytes, scale), SUB(U64(indices), first));
+    value from_first = SUB(form.index, ADD(HALF(first, 0), U32(lowest)));
+    made->pointer = readable(ADD(area.host, skipped), count);
+    use_indices(made, from_first, scale, LT(from_first, HALF(count, 0)),
+                window_check(area, form.base, MUL(form.index, U32(scale)),
+                             binary(EMU_LANE_MULTIPLY_HIGH, form.is_signed, form.index, U32(scale))));
 }
 
 void reach_global(checked_access *made, window area, value base, value low, value high)
@@ -113,13 +131,18 @@ void reach_global(checked_access *made, window area, value base, value low, valu
     graph.conflict |= at(base).phase != EARLY;
     made->host = area.host;
     made->address = area.address;
-    shape form;
-    if (at(high).phase == EARLY && is_regular(low, &form)) {
-        reach span = reach_of(form);
-        value start = assume(ADD(JOIN(span.least, high), base), stays_in_word(span));
-        use_pattern(made, form, locate(area, start, ADD(span.extent, U64(made->size))));
+    wide_shape form;
+    if (!wide_shape_of((pair){low, high}, &form)) {
+        reach_by_pairs(made, area, base, (pair){low, high});
+        return;
+    }
+    form.base = ADD(form.base, base);
+    if (form.index) {
+        reach_by_index(made, area, form);
     } else {
-        reach_scattered(made, area, base, low, high);
+        shape offsets = offsets_of(form);
+        use_pattern(made, offsets,
+                    locate(area, wide_start(form), ADD(reach_of(offsets).extent, U64(made->size))));
     }
 }
 
@@ -134,7 +157,7 @@ static void reach_local(checked_access *made, const emu_request_step *step)
     shape form;
     if (!is_regular(address, &form)) {
         made->pointer = host;
-        use_offsets(made, address, inside, (node){0});
+        use_indices(made, address, 1, inside, (node){0});
         return;
     }
     reach span = reach_of(form);
@@ -156,7 +179,7 @@ value read_pair(const emu_request_operand *source)
     return JOIN(read_source(source, 0), read_source(source, 1));
 }
 
-/* Loads from just past one base, as of a kernel's arguments, share a window and most of its check. */
+/* Loads from just past one base, as of a kernel's arguments, share a window and its check. */
 static void reach_scalar(checked_access *made, const emu_request_step *step)
 {
     value base = ADD(read_pair(&step->sources[0]), WIDEN(read_source(&step->sources[1], 0)));
@@ -166,13 +189,20 @@ static void reach_scalar(checked_access *made, const emu_request_step *step)
         offset = 0;
     }
     base = AND(base, U64(-unit));
-    if (base != trace.scalar_base)
+    bool is_new = base != trace.scalar_base || !graph.speculates;
+    if (is_new)
         trace.scalar_step = step;
-    trace.scalar_base = base;
     window area = window_of(trace.scalar_step);
+    if (is_new) {
+        trace.scalar_base = graph.speculates ? base : 0;
+        trace.scalar_extent = add_node((node){.op = NODE_EXTENT, .type = EMU_TYPE_u64, .inputs = {base}});
+        trace.scalar_start = locate(area, base, trace.scalar_extent);
+    }
+    uint64_t *extent = &graph.nodes[trace.scalar_extent].number;
+    *extent = offset + made->size > *extent ? offset + made->size : *extent;
     made->host = area.host;
     made->address = area.address;
-    made->pointer = ADD(locate(area, base, U64(offset + made->size)), U64(offset));
+    made->pointer = ADD(trace.scalar_start, U64(offset));
     if (plan.request->is_observed)
         made->pointer = if_parts_are_aligned(made->pointer, unit);
 }
@@ -243,8 +273,10 @@ static void follow_plain(const emu_request_step *step, checked_access made)
     } else {
         /* The interpreter may yet have to take a flat access to private memory. */
         value base = step->op == EMU_OP_flat ? (read_flat_scratch(), U64(0)) : read_pair(&step->sources[1]);
+        made.size = made.size == 12 && !made.is_store ? 16 : made.size;
         reach_global(&made, window_of(step), ADD(base, U64(step->immediate)), read_source(address, 0),
                      read_source(address, 1));
+        made.size = step->size;
     }
     if (plan.request->is_observed)
         sight_access(&made, step, BIT(1));
@@ -257,9 +289,11 @@ void follow_access(const emu_request_step *step)
                            .is_store = step->kind == EMU_ACCESS_STORE,
                            .is_scalar = step->op == EMU_OP_scalar_load,
                            .size = step->size};
-    /* Where twelve bytes may be split depends on their address. */
-    bool is_whole = made.size != 12 || made.is_local || made.is_scalar || step->op == EMU_OP_scratch;
-    if (!is_whole || step->op == EMU_OP_scalar_buffer_load || step->kind == EMU_ACCESS_ATOMIC ||
+    /* Twelve bytes are loaded as sixteen, which a buffer's range or the end of a mapping may not allow. */
+    bool lacks_room = made.size == 12 && (step->op == EMU_OP_through_buffer ||
+                                          (!graph.speculates && !made.is_store && !made.is_local &&
+                                           !made.is_scalar && step->op != EMU_OP_scratch));
+    if (lacks_room || step->op == EMU_OP_scalar_buffer_load || step->kind == EMU_ACCESS_ATOMIC ||
         (!made.is_store && trace.stored[made.is_local])) {
         graph.conflict = true;
         return;

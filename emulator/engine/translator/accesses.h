@@ -2,6 +2,7 @@
 #ifndef EMULATOR_ENGINE_TRANSLATOR_ACCESSES_H
 #define EMULATOR_ENGINE_TRANSLATOR_ACCESSES_H
 
+#include "emulator/engine/translator/pairs.h"
 #include "emulator/engine/translator/trace.h"
 
 typedef struct window {
@@ -11,7 +12,6 @@ typedef struct window {
 
 window window_of(const emu_request_step *step);
 value read_pair(const emu_request_operand *source);
-bool is_regular(value low, shape *form);
 /* How many places an access of this size has in so many bytes. */
 value places_in(value bytes, unsigned size);
 

@@ -75,10 +75,12 @@ void add_incoming(LLVMValueRef phi, LLVMValueRef incoming, LLVMBasicBlockRef fro
 
 typedef struct lane_loop {
     LLVMBasicBlockRef before, body;
-    LLVMValueRef end;
+    LLVMValueRef
+        left; /* a bit at the first lane of each vector that is still to do; NULL if all are done in turn */
+    LLVMValueRef end; /* if set, no vector from this lane on is */
 } lane_loop;
 
-/* Runs at least once, and takes in every lane of the u64. */
+/* Runs at least once, and for each vector that has a lane of the u64. If that is a constant, for all. */
 lane_loop begin_loop(LLVMValueRef lanes);
 void end_loop(lane_loop loop);
 /* Call it first thing in the loop. Returns a phi that starts from zero. */
@@ -95,9 +97,9 @@ LLVMValueRef emit_operation(const node *made, const LLVMValueRef *in, unsigned l
 LLVMValueRef emit_once(value v);
 LLVMValueRef emit_lanes(value v);
 
-/* memory.c */
-/* Gives the load's dwords. Outside a loop, they are no vectors. */
+/* loads.c. Gives the load's dwords. Outside a loop, they are no vectors. */
 void emit_load(const checked_access *loaded, LLVMValueRef dwords[MAX_DWORDS]);
+/* stores.c */
 void emit_store(const checked_access *stored);
 
 /* What the loop over the lanes leaves in memory. */
@@ -128,9 +130,14 @@ void add_shown_rows(const segment *each, loop_work *work);
 LLVMValueRef emit_entering(const segment *each);
 void emit_continuing(const segment *each, const checked_access *stored);
 
+/* walking.c. Goes to `after` once the loop has ended, and otherwise goes on, having had no effect. */
+void emit_walk(const segment *loop, LLVMBasicBlockRef after);
+
 /* segments.c. Adds the function, whose type is emu_host_code. */
 void emit_kernel(void);
 LLVMValueRef emit_check(node guard);
+/* Returns what is left. */
+LLVMValueRef spend_budget(LLVMValueRef cost);
 
 /* machine.c. Returns the code, which is ready to run at any address that is a multiple of a page. */
 void choose_machine(const char *simd);

@@ -24,6 +24,7 @@ enum {
     NODE_FIRST_LANE,               /* of a u64; 0 if it has none */
     NODE_WAVE_FIELD,               /* `number` is an offset */
     NODE_FRAME_FIELD,
+    NODE_EXTENT,  /* of all that is loaded from a base: a constant, which grows until the segment ends */
     NODE_PATTERN, /* base + pattern + factor * scaled pattern; `number` holds the two indices */
     NODE_ASSUME,  /* a value, a bit without which the segment fails, and any address; `number` is the culprit
                    */
@@ -38,9 +39,11 @@ enum {
     NODE_HALF,    /* the reverse; `number` says which */
     NODE_NEGATE,  /* these two are for reals whose NaNs nothing looks into */
     NODE_MAGNITUDE,
-    NODE_LOAD,    /* a pointer and any offsets; `number` is the access. It has only parts */
-    NODE_PART,    /* dword `number` of a load */
-    NODE_SHUFFLE, /* of a row, the lanes that a pattern names; `number` holds both */
+    NODE_LOAD,         /* a pointer and any offsets; `number` is the access. It has only parts */
+    NODE_PART,         /* dword `number` of a load */
+    NODE_CARRIED,      /* these two are for a walk: what its loops change, */
+    NODE_PATTERN_LANE, /* and one lane of pattern `number` */
+    NODE_SHUFFLE,      /* of a row, the lanes that a pattern names; `number` holds both */
 };
 
 typedef struct node {

@@ -1,5 +1,6 @@
 /* The code, and the tables with which the emulator moves a wave between it and the interpreter. */
 #include "emulator/engine/translator/emit.h"
+#include "emulator/engine/translator/walks.h"
 
 #include <string.h>
 
@@ -51,9 +52,21 @@ static bool is_brief(void)
     return cost < EMU_TURN;
 }
 
+static bool keeps_words(void)
+{
+    for (const segment *each = plan.segments; each < plan.segments + plan.segment_count; each++)
+        for (uint32_t i = each->first_result; i < each->end_result; i++) {
+            unsigned reg = plan.results[i].reg;
+            if (each->live_at_end.word[reg] && emu_may_start_with(reg) && reg - EMU_REG_EXEC >= 2)
+                return false;
+        }
+    return true;
+}
+
 emu_image *make_image(size_t *size)
 {
     size_t code_size, entry;
+    uint32_t walk_count = find_walks();
     emit_kernel();
     const uint8_t *code = compile_module(&code_size, &entry);
     for (segment *each = plan.segments; each < plan.segments + plan.segment_count; each++) {
@@ -66,8 +79,10 @@ emu_image *make_image(size_t *size)
                    shown_count * sizeof *shown;
     start = (start + EMU_CODE_ALIGNMENT - 1) & -EMU_CODE_ALIGNMENT;
     emu_image *image = allocate_cleared(*size = start + code_size, 1);
-    *image = (emu_image){plan.segment_count, holding_count,          graph.pattern_count,   shown_count,
-                         plan.window_count,  .is_brief = is_brief(), .entry = start + entry};
+    *image = (emu_image){
+        plan.segment_count,    holding_count,          graph.pattern_count,          shown_count,
+        plan.window_count,     .is_brief = is_brief(), .keeps_words = keeps_words(), .walk_count = walk_count,
+        .entry = start + entry};
     for (unsigned i = 0; i < plan.request->id_count; i++)
         if (!plan.segments->before.of[EMU_REG_V0 + i].is_held ||
             plan.segments->live_before.row[EMU_REG_V0 + i] != DEAD)

@@ -167,35 +167,54 @@ void add_incoming(LLVMValueRef phi, LLVMValueRef incoming, LLVMBasicBlockRef fro
     LLVMAddIncoming(phi, &incoming, &from, 1);
 }
 
+/* A sum carries into each vector's last bit from any other that is set. */
+static LLVMValueRef vectors_with(LLVMValueRef lanes)
+{
+    uint64_t firsts = UINT64_MAX / ((UINT64_C(1) << out.width) - 1), others = ~(firsts << (out.width - 1));
+    firsts &= UINT64_MAX >> (64 - graph.lanes);
+    LLVMValueRef lasts = BUILD(Or, BUILD(Add, BUILD(And, lanes, wide(others)), wide(others)), lanes);
+    return INTRINSIC("umax", BUILD(And, BUILD(LShr, lasts, wide(out.width - 1)), wide(firsts)), wide(1));
+}
+
 lane_loop begin_loop(LLVMValueRef lanes)
 {
-    LLVMValueRef start = wide(0), never_zero = LLVMConstAllOnes(out.bit);
-    lane_loop loop = {here(), new_block(), wide(graph.lanes)};
-    if (!LLVMIsConstant(lanes)) {
-        start = INTRINSIC("cttz", BUILD(Or, lanes, wide(UINT64_C(1) << (graph.lanes - 1))), never_zero);
-        start = BUILD(And, start, wide(-(uint64_t)out.width));
-        loop.end = BUILD(Sub, wide(64), INTRINSIC("ctlz", BUILD(Or, lanes, wide(1)), never_zero));
-    }
+    LLVMValueRef chosen = LLVMIsConstant(lanes) ? NULL : vectors_with(lanes);
+    lane_loop loop = {.before = here(), .body = new_block()};
     LLVMBuildBr(out.builder, loop.body);
     move_to(loop.body);
     out.first = BUILD(Phi, out.u64);
-    add_incoming(out.first, start, loop.before);
+    add_incoming(out.first, chosen ? chosen : wide(0), loop.before);
+    if (chosen) {
+        loop.left = out.first;
+        out.first = INTRINSIC("cttz", loop.left, LLVMConstAllOnes(out.bit));
+    }
     out.loop++;
     return loop;
 }
 
 void end_loop(lane_loop loop)
 {
-    LLVMValueRef next = BUILD(Add, out.first, wide(out.width));
+    LLVMValueRef next = BUILD(Add, out.first, wide(out.width)), goes_on;
     LLVMBasicBlockRef after = new_block();
-    add_incoming(out.first, next, here());
-    LLVMBuildCondBr(out.builder, BUILD(ICmp, LLVMIntULT, next, loop.end), loop.body, after);
+    if (loop.left) {
+        LLVMValueRef rest = BUILD(And, loop.left, BUILD(Sub, loop.left, wide(1)));
+        add_incoming(loop.left, rest, here());
+        goes_on = BUILD(IsNotNull, rest);
+    } else {
+        add_incoming(out.first, next, here());
+        goes_on = BUILD(ICmp, LLVMIntULT, next, wide(graph.lanes));
+    }
+    if (loop.end)
+        goes_on = BUILD(And, goes_on, BUILD(ICmp, LLVMIntULT, next, loop.end));
+    LLVMBuildCondBr(out.builder, goes_on, loop.body, after);
     move_to(after);
 }
 
 LLVMValueRef begin_total(lane_loop loop, LLVMTypeRef type)
 {
+    LLVMPositionBuilderBefore(out.builder, LLVMGetFirstInstruction(loop.body));
     LLVMValueRef total = BUILD(Phi, type);
+    move_to(loop.body);
     add_incoming(total, LLVMConstNull(type), loop.before);
     return total;
 }

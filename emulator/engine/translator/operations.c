@@ -112,6 +112,7 @@ static LLVMValueRef on_integers(const node *made, const LLVMValueRef *in, unsign
     case EMU_LANE_ADD: return BUILD(Add, in[0], in[1]);
     case EMU_LANE_SUBTRACT: return BUILD(Sub, in[0], in[1]);
     case EMU_LANE_MULTIPLY: return BUILD(Mul, in[0], in[1]);
+    case EMU_LANE_DIVIDE: return BUILD(UDiv, in[0], in[1]);
     case EMU_LANE_MULTIPLY_HIGH: return multiply_high(in, is_signed, lanes);
     case EMU_LANE_MIN: return is_signed ? INTRINSIC("smin", in[0], in[1]) : INTRINSIC("umin", in[0], in[1]);
     case EMU_LANE_MAX: return is_signed ? INTRINSIC("smax", in[0], in[1]) : INTRINSIC("umax", in[0], in[1]);

@@ -74,10 +74,11 @@ typedef struct result {
 
 typedef struct segment {
     emu_segment image;
-    uint32_t target; /* like `next`, an instruction until all segments are known */
-    value condition; /* of a branch */
-    value lanes;     /* an early u64 beyond which the loop has nothing to do */
-    value required;  /* an assumption on which no result depends */
+    uint32_t target;   /* like `next`, an instruction until all segments are known */
+    value condition;   /* of a branch */
+    value lanes;       /* an early u64 beyond which the loop has nothing to do */
+    value required;    /* an assumption on which no result depends */
+    struct walk *walk; /* another way to run it, if it is a loop that suits one */
     bool checks_lanes;
     bool fences;
     unsigned polls;

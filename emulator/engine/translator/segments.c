@@ -4,10 +4,12 @@
  * any.
  */
 #include "emulator/engine/translator/emit.h"
+#include "emulator/engine/translator/walks.h"
 
 #include <stdlib.h>
 
 #define MOST_DOUBLED_NODES 400
+#define MOST_LIGHT_NODES 40
 
 static LLVMBasicBlockRef *starts;
 
@@ -15,6 +17,7 @@ static struct {
     LLVMBasicBlockRef returning;
     LLVMValueRef result;
     const segment *from;
+    LLVMBasicBlockRef again;   /* for a branch to its own start */
     LLVMBasicBlockRef undoing; /* for a failure within its loop */
     LLVMValueRef failed_at, undone_result;
 } exits;
@@ -228,12 +231,37 @@ static void emit_showing(const segment *each, LLVMValueRef end)
     move_to(next);
 }
 
+/*
+ * Roots, quotients and helpers make long chains, in which the host waits. Two vectors at a time give it more
+ * to do.
+ */
+static bool has_long_chains(const segment *each)
+{
+    unsigned slow = 0;
+    for (value v = each->first_node; v < each->end_node; v++)
+        slow +=
+            out.nodes[v].needed && at(v).phase == LANES &&
+            (at(v).op == EMU_LANE_DIVIDE || at(v).op == EMU_LANE_SQUARE_ROOT || at(v).op == EMU_LANE_CALL);
+    return slow && each->end_node - each->first_node < MOST_DOUBLED_NODES;
+}
+
+/* For so little work, the host loses more by mispredicting the loop's end than it gains by leaving vectors
+ * out. */
+static bool is_light(const segment *each)
+{
+    unsigned nodes = 0;
+    for (value v = each->first_node; v < each->end_node; v++)
+        nodes += out.nodes[v].needed && at(v).phase == LANES;
+    return nodes <= MOST_LIGHT_NODES && each->first_access == each->end_access && !may_undo(each) &&
+           !has_long_chains(each);
+}
+
 static void emit_loop(const segment *each, const loop_work *work)
 {
     const output_row *end = work->rows + work->row_count;
     if (may_undo(each))
         emit_undoing(each, work);
-    lane_loop loop = begin_loop(emit_once(each->lanes));
+    lane_loop loop = begin_loop(is_light(each) ? wide(UINT64_MAX) : emit_once(each->lanes));
     LLVMValueRef *totals = allocate_cleared(work->mask_count + work->maximum_count, sizeof(LLVMValueRef));
     LLVMValueRef *maxima = totals + work->mask_count;
     for (uint32_t i = 0; i < work->mask_count; i++)
@@ -272,7 +300,7 @@ static void emit_loop(const segment *each, const loop_work *work)
         out.nodes[changed->source].kept_in = changed->row;
     free(totals);
     if (is_shown_after_loop(each))
-        emit_showing(each, loop.end);
+        emit_showing(each, wide(graph.lanes));
 }
 
 static void finish_store(const checked_access *stored, const loop_work *work)
@@ -302,18 +330,17 @@ static void emit_words(const segment *each)
     }
 }
 
-/* Returns what is left. */
-static LLVMValueRef spend_budget(unsigned cost)
+LLVMValueRef spend_budget(LLVMValueRef cost)
 {
     LLVMValueRef place = past(out.wave, wide(offsetof(emu_wave, budget)));
-    LLVMValueRef left = BUILD(Sub, load(out.u32, place, false), word(cost));
+    LLVMValueRef left = BUILD(Sub, load(out.u32, place, false), cost);
     store(left, place, false);
     return left;
 }
 
 static void emit_polls(unsigned count)
 {
-    spend_budget(count * EMU_POLL_COST);
+    spend_budget(word(count * EMU_POLL_COST));
     LLVMValueRef group = load(out.pointer, past(out.wave, wide(offsetof(emu_wave, group))), false);
     store(LLVMConstInt(out.u8, true, false), past(group, wide(offsetof(emu_workgroup, polled))), false);
 }
@@ -330,7 +357,8 @@ static void emit_ending(const segment *each)
             move_to(taken);
         }
         add_incoming(exits.result, word(exit_code(&plan.segments[each->target], EMU_EXIT_YIELDED)), here());
-        branch_mostly_to(BUILD(ICmp, LLVMIntSGT, spend_budget(1), word(0)), starts[each->target],
+        branch_mostly_to(BUILD(ICmp, LLVMIntSGT, spend_budget(word(1)), word(0)),
+                         each == &plan.segments[each->target] ? exits.again : starts[each->target],
                          exits.returning);
     } else if (each->image.barrier == (EMU_BARRIER_SIGNALS | EMU_BARRIER_WAITS) &&
                !plan.request->is_observed) {
@@ -341,24 +369,13 @@ static void emit_ending(const segment *each)
     }
 }
 
-/*
- * Roots, quotients and helpers make long chains, in which the host waits. Two vectors at a time give it more
- * to do.
- */
-static bool has_long_chains(const segment *each)
-{
-    unsigned slow = 0;
-    for (value v = each->first_node; v < each->end_node; v++)
-        slow +=
-            out.nodes[v].needed && at(v).phase == LANES &&
-            (at(v).op == EMU_LANE_DIVIDE || at(v).op == EMU_LANE_SQUARE_ROOT || at(v).op == EMU_LANE_CALL);
-    return slow && each->end_node - each->first_node < MOST_DOUBLED_NODES;
-}
-
 static void emit_segment(segment *each)
 {
     move_to(starts[each - plan.segments]);
+    if (each->walk)
+        emit_walk(each, starts[each->image.next]);
     exits.from = each;
+    exits.again = here();
     if (each->fences)
         BUILD(Fence, LLVMAtomicOrderingSequentiallyConsistent, false);
     find_needed(each);

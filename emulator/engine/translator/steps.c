@@ -1,5 +1,6 @@
 /* From steps to the graph. A meaning's nodes are copied one by one, so it is still written only once. */
 #include "emulator/engine/translator/helpers.h"
+#include "emulator/engine/translator/pairs.h"
 #include "emulator/engine/translator/trace.h"
 
 static value source_of(const emu_request_step *step, const emu_lane_node *source, emu_type type)
@@ -106,6 +107,7 @@ static void follow_meaning(const emu_request_step *step, const emu_meaning *mean
         out[EMU_OUT_LOW] = HALF(out[EMU_OUT_LOW], 0);
     }
     graph.compares = true;
+    follow_pairs(step, out);
 
     bool is_scalar = meaning->form == EMU_FORM_SCALAR;
     for (unsigned dword = 0; dword < 2 && out[EMU_OUT_EXEC_LOW + dword]; dword++)

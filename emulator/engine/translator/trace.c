@@ -1,6 +1,8 @@
 /* Follows instructions for as long as one loop over the lanes can do their work. */
 #include "emulator/engine/translator/trace.h"
 
+#include "emulator/engine/translator/pairs.h"
+
 #include <string.h>
 
 /* LLVM's time grows faster than a block's length. */
@@ -27,6 +29,7 @@ static void begin(segment *made)
     made->lanes = made->required = made->polls = made->image.length = 0;
     made->fences = made->checks_lanes = false;
     begin_masks();
+    forget_pairs();
 }
 
 static bool follow_instruction(uint32_t index)

@@ -24,7 +24,8 @@ extern struct trace {
     mask levels[MAX_DEPTH + 1];
     value narrowed; /* a bit, while an instruction has put other lanes in the place of EXEC */
 
-    value scalar_base;                   /* of the last scalar load */
+    value scalar_base, scalar_extent;    /* of the last scalar load */
+    value scalar_start;                  /* where that base is in this process */
     const emu_request_step *scalar_step; /* whose window that used */
     unsigned shuffles;
     bool accessed;  /* memory */

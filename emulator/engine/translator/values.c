@@ -125,6 +125,8 @@ static LLVMValueRef compute_once(node made)
                                 : emu_type_bits(made.type) == 64 ? wide(made.number)
                                                                  : word(made.number),
                                 type);
+    case NODE_EXTENT:
+        return wide(made.number);
     case NODE_WORD:
         return load(type, wave_word(made.number), true);
     case NODE_WAVE_FIELD:
@@ -132,6 +134,8 @@ static LLVMValueRef compute_once(node made)
         return load(type, past(made.op == NODE_WAVE_FIELD ? out.wave : out.frame, wide(made.number)), false);
     case NODE_ROW_LANE:
         return load(type, past(wave_row(made.number), BUILD(Shl, emit_once(made.inputs[0]), word(2))), false);
+    case NODE_PATTERN_LANE:
+        return load(type, past(table_of(made.number), BUILD(Shl, emit_once(made.inputs[0]), word(2))), false);
     case NODE_FIRST_LANE:
         return BUILD(And,
                      BUILD(Trunc, INTRINSIC("cttz", emit_once(made.inputs[0]), LLVMConstNull(out.bit)), type),

@@ -1,7 +1,7 @@
 /* Waves that pass between the interpreter and translations, and translations that take one another's place.
  */
 #include "emulator/engine/translate/translate.h"
-#include "tests/self/isa/machine.h"
+#include "tests/self/isa/translation/comparing.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -98,6 +98,22 @@ TEST(called_function_joins_the_translation)
     ck_assert_uint_eq(emu_translated.instructions, 5 + 11);
     for (unsigned lane = 0; lane < 64; lane++)
         ck_assert_uint_eq(data[lane], lane > 9 ? 4 * lane : 2 * lane);
+}
+
+/* In each call, a wave notes in local memory that it was the last to run, and sums up who was before. */
+TEST(calls_end_a_turn_at_the_same_jump_as_the_interpreter)
+{
+    g_autoptr(GRand) random = seeded_random(0);
+    compare_runs(
+        (kernel){.chip = "gfx90a", .workgroup = 128, .groups = 3, .local_bytes = 4},
+        "v_lshl_add_u32 v1, s8, 7, v0; v_lshlrev_b32 v1, 2, v1; v_mov_b32 v2, 0; v_mov_b32 v3, 0;"
+        "s_mov_b32 s12, 20000; 2: s_getpc_b64 s[14:15]; 3: s_add_u32 s14, s14, 1f - 3b; s_addc_u32 s15, s15, "
+        "0;"
+        "s_swappc_b64 s[14:15], s[14:15]; s_sub_u32 s12, s12, 1; s_cbranch_scc0 2b;"
+        "global_store_dword v1, v2, s[4:5]; s_endpgm;"
+        "1: ds_read_b32 v4, v3; ds_write_b32 v3, v0; v_mad_u32_u24 v2, v4, s12, v2; s_setpc_b64 s[14:15]",
+        random);
+    ck_assert_uint_ge(emu_translated.compiled, 1);
 }
 
 TEST(kernel_is_interpreted_if_the_translator_fails)

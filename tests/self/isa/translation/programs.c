@@ -1,10 +1,7 @@
 /* Random programs leave the same bits in memory whether they are translated or interpreted. */
-#include "tests/self/isa/machine.h"
+#include "tests/self/isa/translation/comparing.h"
 
 #include "emulator/engine/translate/translate.h"
-
-#include <stdio.h>
-#include <stdlib.h>
 
 #define KERNELS 3
 #define PROGRAMS 8 /* in each kernel */
@@ -18,6 +15,7 @@
  * After a %: v is a vector register, s a scalar one and a either or a constant; V and S are pairs; M is a
  * mask; k masks an address to a few values, to the input, or to more than local memory has; n is a small
  * number, and w one near where a word wraps; L and W are a load's and a store's size, with their registers.
+ * A puts an offset in v10, I an index in v8, and P a whole address in v[10:11].
  */
 static const char *const instructions[] = {
     "v_mov_b32 %v, %a",
@@ -114,6 +112,12 @@ static const char *const instructions[] = {
     "%A; global_load_%L, v10, s[10:11] offset:%n",
     "%A; global_load_%L, v10, s[26:27]",
     "%A; global_store_%W, s[26:27] offset:%n",
+    "%P; global_load_%L, v[10:11], off offset:%n",
+    "%P; global_load_%L, v[10:11], off; v_xor_b32 %v, v10, v11",
+    "%P; global_store_%X, off offset:%n",
+    "%P; v_add_co_u32 v10, VCC, -4, v10; ADDC v11, VCC, -1, v11, VCC; global_load_%L, v[10:11], off",
+    "%P; s_cbranch_scc1 0; global_load_%L, v[10:11], off",
+    "global_load_ubyte v10, v0, s[10:11]; v_lshlrev_b32 v10, 2, v10; global_load_%L, v10, s[10:11]",
     "%A; ds_read_%R offset:%n",
     "%A; ds_write_%T offset:%n",
     "%A; v_and_b32 v10, -4, v10; ds_add_u32 v10, %v",
@@ -158,17 +162,39 @@ static bool add_phrase(const writer *out, char kind)
         ADD_ANY(out, "0xffffffc8", "0x7fffffd0", "0xffffff", "0xffff", "0xffe0", "0xfffffffc", "0x3fffffe0");
     else if (kind == 'A')
         ADD_ANY(out, "v_and_b32 v10, %k, %v", "v_mov_b32 v10, v1", "v_lshlrev_b32 v10, 3, v0",
-                "v_mov_b32 v10, v0", "v_mul_u32_u24 v10, %n, v0", "v_mov_b32 v10, %n",
-                "v_xor_b32 v10, 28, v1", "v_min_u32 v10, 0x130, v1",
+                "v_mov_b32 v10, v0", "v_mul_u32_u24 v10, %n, v0", "v_mul_u32_u24 v10, 12, v0",
+                "v_mov_b32 v10, %n", "v_xor_b32 v10, 28, v1", "v_min_u32 v10, 0x130, v1",
                 "v_and_b32 v10, 60, v1; v_lshrrev_b32 v11, 4, v0; s_and_b32 s21, %s, 0xff; v_mad_u32_u24 "
                 "v10, v11, s21, v10");
+    else if (kind == 'I')
+        ADD_ANY(out, "v_mov_b32 v8, v0", "v_add3_u32 v8, v0, -9, 0", "v_add3_u32 v8, v0, %n, 0",
+                "v_xor_b32 v8, 5, v0", "v_and_b32 v8, 63, %v", "v_min_u32 v8, 60, %v",
+                "v_med3_i32 v8, %v, -16, 50", "v_lshrrev_b32 v8, 1, v0");
+    else if (kind == 'E')
+        ADD_ANY(out, "v_ashrrev_i32 v9, 31, v8", "v_max_i32 v8, 0, v8; v_mov_b32 v9, 0",
+                "v_and_b32 v8, 0xff, v8; v_mov_b32 v9, 0");
+    else if (kind == 'P')
+        ADD_ANY(
+            out,
+            "%I; %E; v_lshlrev_b64 v[8:9], 2, v[8:9]; v_mov_b32 v11, s27; v_add_co_u32 v10, VCC, s26, v8;"
+            "ADDC v11, VCC, v11, v9, VCC",
+            "%I; %E; v_mov_b32 v11, s27; v_add_co_u32 v10, VCC, s26, v8; ADDC v11, VCC, v9, v11, VCC",
+            "%I; v_mad_i64_i32 v[10:11], VCC, v8, 12, s[26:27]",
+            "%I; %E; v_mad_i64_i32 v[10:11], VCC, -3, v8, s[26:27]",
+            "%I; v_max_i32 v8, 0, v8; v_mad_u64_u32 v[10:11], VCC, %n, v8, s[26:27]",
+            "s_and_b32 s21, %s, 15; v_mad_u64_u32 v[8:9], VCC, v0, s21, 0; v_lshlrev_b64 v[8:9], 1, v[8:9];"
+            "v_mov_b32 v11, s27; v_add_co_u32 v10, VCC, s26, v8; ADDC v11, VCC, v11, v9, VCC;"
+            "v_add_co_u32 v10, VCC, v10, v1; ADDC v11, VCC, 0, v11, VCC");
+    else if (kind == 'X')
+        ADD_ANY(out, "byte v[10:11], %v", "dword v[10:11], %v", "dwordx2 v[10:11], %V",
+                "dwordx3 v[10:11], v[4:6]");
     else if (kind == 'L')
         ADD_ANY(out, "ubyte %v", "sshort %v", "dword %v", "dwordx2 %V", "dwordx3 v[2:4]", "dwordx4 v[4:7]");
     else if (kind == 'U')
         ADD_ANY(out, "byte %v", "short %v", "dword %v", "dwordx2 %V", "dwordx4 v[4:7]");
     else if (kind == 'W')
         ADD_ANY(out, "byte v10, %v", "short v10, %v", "dword v10, %v", "dwordx2 v10, %V",
-                "dwordx4 v10, v[2:5]");
+                "dwordx3 v10, v[2:4]", "dwordx4 v10, v[2:5]");
     else if (kind == 'R')
         ADD_ANY(out, "i8 %v, v10", "u16 %v, v10", "b32 %v, v10", "b64 %V, v10", "b96 v[4:6], v10",
                 "b128 v[2:5], v10");
@@ -314,67 +340,12 @@ static const char *random_kernel(GRand *random, const kernel *shape)
                      has_buffer ? "buffer_load_dword v4, v10, s[0:3], s9 offen offset:4"
                                 : "scratch_load_b32 v4, v10, off offset:4",
                      0);
-    g_string_replace(
-        code, "BARRIER",
-        g_str_has_prefix(shape->chip, "gfx12") ? "s_barrier_signal -1; s_barrier_wait -1" : "s_barrier", 0);
-    g_string_replace(code, "ADDC",
-                     g_str_has_prefix(shape->chip, "gfx9") ? "v_addc_co_u32" : "v_add_co_ci_u32", 0);
-    return text("%s", code->str);
+    return in_dialect(shape, code->str);
 }
 
-static void reset_memory(const uint32_t *start)
-{
-    memcpy(data, start, DATA_BYTES);
-    clear_private_memory();
-}
-
-static bool agree(kernel shape, const char *code, const uint32_t *start)
-{
-    load_code(&shape, &code, 1);
-    reset_memory(start);
-    translate_all(false);
-    assert_ends(run_piece(&shape, 0));
-    g_autofree uint32_t *expected = g_memdup2(data, DATA_BYTES);
-    reset_memory(start);
-    translate_all(true);
-    return run_piece(&shape, 0).kind == EMU_STOP_NONE && memcmp(data, expected, DATA_BYTES) == 0;
-}
-
-/* Prints the kernel without the random instructions, every second line, that the difference does not need. */
-static void explain(kernel shape, const char *code, const uint32_t *start)
-{
-    char **lines = g_strsplit(code, "\n", 0);
-    size_t count = g_strv_length(lines);
-    for (size_t length = count / 2 & ~1; length >= 2; length = length / 2 & ~1)
-        for (size_t first = 1; first < count; first += length) {
-            char **fewer = g_strdupv(lines);
-            bool changed = false;
-            for (size_t i = first; i < first + length && i < count; i += 2) {
-                changed |= *fewer[i];
-                *fewer[i] = '\0';
-            }
-            lines = changed && !agree(shape, g_strjoinv("\n", fewer), start) ? fewer : lines;
-        }
-    for (size_t i = 0; i < count; i++)
-        fprintf(stderr, i % 2 && *lines[i] ? "\n%s\n" : "%s", lines[i]);
-}
-
-static void compare_runs(kernel shape, const char *code, GRand *random)
-{
-    static uint32_t start[DATA_BYTES / 4];
-    for (size_t i = 0; i < DATA_BYTES / 4; i++)
-        start[i] = awkward_bits(random);
-    if (!agree(shape, code, start)) {
-        explain(shape, code, start);
-        ck_abort_msg("on %s, with workgroups of %u, the translation differs", shape.chip, shape.workgroup);
-    }
-}
-
-/* HSATEST_TRANSLATION_SEED chooses other programs. */
 TEST_LOOP(random_programs_give_what_the_interpreter_gives, 4)
 {
-    const char *seed = g_getenv("HSATEST_TRANSLATION_SEED");
-    g_autoptr(GRand) random = g_rand_new_with_seed((seed ? strtoul(seed, NULL, 10) : 0) * 4 + _i);
+    g_autoptr(GRand) random = seeded_random(_i);
     for (unsigned i = 0; i < KERNELS; i++) {
         kernel shape = {.chip = (const char *[]){"gfx90a", "gfx1030", "gfx1100", "gfx1201"}[_i],
                         .lanes = _i % 2 ? 32 : 64,
@@ -386,19 +357,4 @@ TEST_LOOP(random_programs_give_what_the_interpreter_gives, 4)
     }
     ck_assert_uint_ge(emu_translated.compiled, KERNELS);
     ck_assert_uint_lt(emu_translated.called, emu_translated.instructions / 10);
-}
-
-/* Translated code loads from the mapping that it has found, up to the last byte and no further. */
-TEST_LOOP(translated_load_faults_past_the_mapping, 6)
-{
-    static const char *const addresses[] = {"v_lshlrev_b32 v1, 2, v0", "v_mul_u32_u24 v1, 12, v0",
-                                            "v_mov_b32 v1, 0"};
-    static const unsigned extents[] = {256, 63 * 12 + 4, 4};
-    unsigned excess = _i / 3, start = DATA_BYTES - extents[_i % 3] + excess;
-    emu_stop stop =
-        run_code((kernel){.chip = "gfx90a", .groups = 2},
-                 text("%s; s_mul_i32 s10, s8, %u; v_add_u32 v1, s10, v1; global_load_dword v2, v1, s[4:5]",
-                      addresses[_i % 3], start));
-    ck_assert_int_eq(stop.kind, excess ? EMU_STOP_MEMORY_FAULT : EMU_STOP_NONE);
-    ck_assert_uint_eq(stop.address, excess ? (uintptr_t)data + DATA_BYTES : 0);
 }
