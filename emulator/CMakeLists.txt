@@ -9,8 +9,14 @@ target_link_libraries(hsatest-emulator PRIVATE PkgConfig::DW Threads::Threads ${
 target_link_options(hsatest-emulator PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/preload/exports.map)
 set_target_properties(hsatest-emulator PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/hsatest
-    INTERPROCEDURAL_OPTIMIZATION_RELWITHDEBINFO ON
     LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/preload/exports.map)
+
+# Each access passes through many small checkers. To inline them across files saves a tenth of their time.
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+    ht_glob_sources(checkers checkers)
+    set_source_files_properties(${checkers} PROPERTIES COMPILE_OPTIONS -flto)
+    target_link_options(hsatest-emulator PRIVATE -flto=auto)
+endif()
 
 add_subdirectory(engine)
 target_link_libraries(hsatest-emulator PRIVATE emu_isa)

@@ -7,6 +7,8 @@
 #define WITH_AVX2 __attribute__((target("avx2,bmi,bmi2,lzcnt"), flatten))
 #endif
 
+#define FEW_PIECES 8
+
 /* A bit for each lane whose address follows on from the previous lane's, and for each where it is the same.
  */
 typedef struct neighbours {
@@ -154,6 +156,17 @@ static uint64_t add_strided(check_piece *piece, const uint64_t *addresses, uint6
     return taken;
 }
 
+static void add_cover(check_footprint *footprint, unsigned size)
+{
+    uint64_t end = footprint->highest + size, first = footprint->lowest / CHECK_LINE_BYTES;
+    uint64_t count = (end - 1) / CHECK_LINE_BYTES - first + 1;
+    if (count >= footprint->count / 2 || footprint->count <= FEW_PIECES)
+        return;
+    for (check_piece *piece = footprint->pieces + footprint->count; footprint->cover_count < count; first++)
+        piece[footprint->cover_count++] =
+            (check_piece){first, check_bytes_between(first, footprint->lowest, end), {0}};
+}
+
 static void collect(check_footprint *footprint, const uint64_t *addresses, uint64_t lanes, unsigned size,
                     neighbours found)
 {
@@ -161,6 +174,7 @@ static void collect(check_footprint *footprint, const uint64_t *addresses, uint6
     uint64_t adjacent = found.adjacent & distinct & distinct << 1, starts = distinct & ~adjacent;
     uint64_t alone = starts & ~(adjacent >> 1);
     footprint->shared = same;
+    footprint->cover_count = 0;
     footprint->is_solid = !(starts & (starts - 1));
     if (!footprint->is_solid && !same && is_run_with_gaps(addresses, starts, size)) {
         footprint->lowest = addresses[__builtin_ctzll(lanes)];
@@ -191,6 +205,7 @@ static void collect(check_footprint *footprint, const uint64_t *addresses, uint6
     footprint->lowest = lowest;
     footprint->highest = highest;
     footprint->count = piece - footprint->pieces;
+    add_cover(footprint, size);
 }
 
 #ifdef __x86_64__

@@ -23,15 +23,24 @@ typedef struct check_piece {
     check_lane_map lanes;
 } check_piece;
 
-#define CHECK_MAX_PIECES (2 * CHECK_MAX_LANES)
+#define CHECK_MAX_PIECES (3 * CHECK_MAX_LANES)
 
 typedef struct check_footprint {
     uint64_t lowest, highest; /* of the addresses at which lanes start */
     bool shared;              /* neighbouring lanes have the same address */
     bool is_solid;            /* it is known to have every byte from its first to its last */
     unsigned count;
+    /* Many pieces within a few lines are followed by one for each line, with all bytes from the first to the
+     * last. */
+    unsigned cover_count;
     check_piece *pieces; /* its owner gives it room for CHECK_MAX_PIECES */
 } check_footprint;
+
+/* Where nothing is to be done for the cover, which is quicker to tell, nothing is for the pieces. */
+static inline check_footprint check_cover_of(const check_footprint *footprint)
+{
+    return (check_footprint){.count = footprint->cover_count, .pieces = footprint->pieces + footprint->count};
+}
 
 typedef struct check_region check_region;
 

@@ -85,7 +85,7 @@ typedef struct emu_sighting {
     uint64_t base, lanes;
     const uint32_t *offsets;
     const uint32_t *values; /* not for private memory */
-    uint32_t least, most;   /* no active lane's offset lies outside */
+    uint32_t least, most;   /* no active lane's offset lies outside; exact for private memory */
     uint32_t shape, factor; /* where these two are the same, so are the offsets; but for EMU_NO_SHAPE */
 } emu_sighting;
 

@@ -33,8 +33,12 @@ void check_admitted_measure(check_admission *admission, check_admitted *access)
     part->region = access->habit->region;
     part->lanes = seen->lanes;
     part->footprint.pieces = admission->room;
-    check_shapes_measure(&admission->shapes, &part->footprint, admission->family, seen, part->size);
-    admission->room += part->footprint.count;
+    if (part->space == EMU_SPACE_PRIVATE)
+        part->footprint =
+            (check_footprint){.lowest = seen->base + seen->least, .highest = seen->base + seen->most};
+    else
+        check_shapes_measure(&admission->shapes, &part->footprint, admission->family, seen, part->size);
+    admission->room += part->footprint.count + part->footprint.cover_count;
 }
 
 /* A search of all that it may reach costs no more than its lanes have, and ends the need to look at them. */

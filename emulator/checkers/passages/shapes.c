@@ -3,13 +3,17 @@
 static void move_footprint(check_footprint *to, const check_footprint *from, uint64_t distance)
 {
     check_piece *pieces = to->pieces;
-    *to = *from;
-    to->pieces = pieces;
-    to->lowest += distance;
-    to->highest += distance;
-    for (unsigned i = 0; i < from->count; i++) {
-        pieces[i] = from->pieces[i];
-        pieces[i].line += (int64_t)distance / CHECK_LINE_BYTES;
+    *to = (check_footprint){from->lowest + distance,
+                            from->highest + distance,
+                            from->shared,
+                            from->is_solid,
+                            from->count,
+                            from->cover_count,
+                            pieces};
+    for (unsigned i = 0; i < from->count + from->cover_count; i++) {
+        const check_piece *piece = &from->pieces[i];
+        pieces[i] =
+            (check_piece){piece->line + (int64_t)distance / CHECK_LINE_BYTES, piece->bytes, piece->lanes};
     }
 }
 
@@ -28,7 +32,7 @@ void check_shapes_measure(check_shapes *shapes, check_footprint *footprint, cons
         return;
     }
     check_footprint_measure_offsets(footprint, seen->base, seen->offsets, seen->lanes, size);
-    if (seen->shape == EMU_NO_SHAPE || footprint->count > CHECK_SHAPE_PIECES)
+    if (seen->shape == EMU_NO_SHAPE || footprint->count + footprint->cover_count > CHECK_SHAPE_PIECES)
         return;
     *known =
         (struct check_known_shape){family, seen->lanes, offsets, placing, {.pieces = shapes->pieces[slot]}};

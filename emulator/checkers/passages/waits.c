@@ -78,8 +78,8 @@ void check_wait_advance(check_wait_wave *wait, const check_wait_progress *from, 
         for (next = next > completed ? next : completed; next < to->issued[id]; next++) {
             check_operation *operation = check_operation_at(queue, queue->issued++);
             *operation = operations[id][next];
-            operation->time += start;
-            check_wait_await(wait, operation);
+            operation->time = operations[id][next].time + start;
+            check_wait_await(wait, &operations[id][next]);
         }
     }
 }

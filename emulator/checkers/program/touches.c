@@ -225,6 +225,25 @@ static void add_piece(check_touch *touch, const check_wave *wave, uint64_t line,
         add_bytes(touch, line, fresh, author_of(wave));
 }
 
+static bool has_all(const check_touch *touch, const check_footprint *footprint)
+{
+    for (const check_piece *piece = footprint->pieces; piece < footprint->pieces + footprint->count; piece++)
+        if (bytes_missing(page_at(touch, piece->line), piece->line, piece->bytes))
+            return false;
+    return true;
+}
+
+static void prefetch_lines(const check_touch *touch, const check_footprint *footprint)
+{
+    for (const check_piece *piece = footprint->pieces; piece < footprint->pieces + footprint->count;
+         piece++) {
+        const check_layer *layer =
+            atomic_load_explicit(&page_at(touch, piece->line)->layers, memory_order_relaxed);
+        if (layer)
+            __builtin_prefetch((const void *)&layer->lines[piece->line % PAGE_LINES]);
+    }
+}
+
 void check_touch_add_access(check_touch *touch, const check_wave *wave, const check_access *access)
 {
     if (access->kind == EMU_ACCESS_STORE)
@@ -235,11 +254,11 @@ void check_touch_add_access(check_touch *touch, const check_wave *wave, const ch
     uint64_t start = footprint->lowest, end = start + bytes_meant(wave, access);
     if (footprint->is_solid && check_touch_extend(touch, wave, start, end - start))
         return;
-    if (start / PAGE_BYTES == (end - 1) / PAGE_BYTES) {
-        page_range range = range_of(page_at(touch, start / CHECK_LINE_BYTES));
-        if (start % PAGE_BYTES >= range.start && start % PAGE_BYTES + (end - start) <= range.end)
-            return;
-    }
+    check_footprint cover = check_cover_of(footprint);
+    if (cover.count && has_all(touch, &cover))
+        return;
+    if (check_is_scattered(access) && !cover.count)
+        prefetch_lines(touch, footprint);
     bool is_cut = end < footprint->highest + access->size;
     for (const check_piece *piece = footprint->pieces; piece < footprint->pieces + footprint->count; piece++)
         add_piece(touch, wave, piece->line,

@@ -5,44 +5,48 @@ static uint64_t actor_of(const check_entry *entry)
     return (uint64_t)entry->group * CHECK_MAX_WAVES + entry->wave;
 }
 
-/* The access that comes `count` after `first`, if the one in `second` comes next. */
-static check_entry continued(const check_entry *first, const check_entry *second, unsigned count)
+/* From one access of a row to the next. */
+typedef struct progression {
+    unsigned bytes;
+    uint64_t actors;
+} progression;
+
+static progression progression_of(const check_entry *first, const check_entry *second)
 {
-    unsigned distance = count * (check_first_bit(second->bytes) - check_first_bit(first->bytes));
-    uint64_t actor = actor_of(first) + count * (actor_of(second) - actor_of(first));
-    check_entry entry = *first;
-    entry.bytes = distance < CHECK_LINE_BYTES ? first->bytes << distance : 0;
-    entry.lanes.start += distance;
-    entry.group = actor / CHECK_MAX_WAVES;
-    entry.wave = actor % CHECK_MAX_WAVES;
-    return entry;
+    return (progression){check_first_bit(second->bytes) - check_first_bit(first->bytes),
+                         actor_of(second) - actor_of(first)};
 }
 
-static bool is_same_access(const check_entry *a, const check_entry *b)
+static uint64_t bytes_after(const check_entry *first, unsigned distance)
 {
-    unsigned byte = check_first_bit(a->bytes);
-    return a->bytes == b->bytes && actor_of(a) == actor_of(b) && a->phase == b->phase && a->time == b->time &&
-           a->pc == b->pc && a->calls == b->calls && a->unfenced == b->unfenced && a->intent == b->intent &&
-           a->phase_fenced == b->phase_fenced && a->informed == b->informed && a->repeated == b->repeated &&
-           !a->observed && !a->folded && a->lanes.step == b->lanes.step &&
-           a->lanes.stride == b->lanes.stride && a->lanes.stride > 0 &&
-           (a->lanes.start - b->lanes.start) % a->lanes.stride == 0 &&
-           check_lane_at(a->lanes, byte) == check_lane_at(b->lanes, byte);
+    return distance < CHECK_LINE_BYTES ? first->bytes << distance : 0;
+}
+
+/* Whether `later` is all that unfolding makes of `first`, so many steps on. */
+static bool follows(const check_entry *first, const check_entry *later, progression step, unsigned count)
+{
+    check_lane_map a = first->lanes, b = later->lanes;
+    int distance = count * step.bytes;
+    return later->bytes == bytes_after(first, distance) &&
+           actor_of(later) == actor_of(first) + count * step.actors && later->phase == first->phase &&
+           later->time == first->time && later->pc == first->pc && later->calls == first->calls &&
+           later->unfenced == first->unfenced && later->intent == first->intent &&
+           later->phase_fenced == first->phase_fenced && later->informed == first->informed &&
+           later->repeated == first->repeated && !later->observed && a.step == b.step &&
+           a.stride == b.stride &&
+           a.start + distance - b.start == (a.lane == b.lane ? 0 : (int8_t)(a.lane - b.lane) * a.stride) &&
+           (a.lane == b.lane || a.step == 1);
 }
 
 bool check_entry_fold(check_entry *newest, const check_entry *added)
 {
     const check_entry *first = newest->next;
-    if (!first || first->pc != added->pc || newest->pc != added->pc || newest->bytes & added->bytes)
+    if (!first || newest->pc != added->pc || first->folded || first->observed || first->lanes.stride < 0 ||
+        first->bytes >> check_first_bit(newest->bytes))
         return false;
-    unsigned period = check_first_bit(newest->bytes) - check_first_bit(first->bytes);
-    if (period - 1 >= CHECK_LINE_BYTES / 2 || first->bytes >> check_first_bit(newest->bytes))
-        return false;
-    check_entry second = continued(first, newest, 1);
-    unsigned count = (63 - __builtin_clzll(newest->bytes) - check_first_bit(first->bytes)) / period + 1;
-    check_entry next = continued(first, newest, count);
-    if ((!newest->folded && (newest->observed || !is_same_access(&second, newest))) ||
-        !is_same_access(&next, added))
+    progression step = progression_of(first, newest);
+    unsigned count = (63 - __builtin_clzll(newest->bytes) - check_first_bit(first->bytes)) / step.bytes + 1;
+    if (!follows(first, added, step, count) || !(newest->folded || follows(first, newest, step, 1)))
         return false;
     newest->bytes |= added->bytes;
     return newest->folded = true;
@@ -53,12 +57,18 @@ void check_line_unfold(check_line *line, check_pool *pool)
     for (check_entry **link = &line->entries, *folded; (folded = *link); link = &(*link)->next) {
         if (!folded->folded)
             continue;
-        const check_entry *first = folded->next;
-        *link = folded->next;
-        check_entry entry;
-        for (unsigned count = 1; (entry = continued(first, folded, count)).bytes & folded->bytes; count++) {
-            entry.next = *link;
-            *(*link = check_entry_take(pool)) = entry;
+        const check_entry *first = *link = folded->next;
+        progression step = progression_of(first, folded);
+        for (unsigned count = 1; bytes_after(first, count * step.bytes) & folded->bytes; count++) {
+            check_entry *entry = check_entry_take(pool);
+            uint64_t actor = actor_of(first) + count * step.actors;
+            *entry = *first;
+            entry->bytes = bytes_after(first, count * step.bytes);
+            entry->lanes.start += count * step.bytes;
+            entry->group = actor / CHECK_MAX_WAVES;
+            entry->wave = actor % CHECK_MAX_WAVES;
+            entry->next = *link;
+            *link = entry;
         }
         check_entry_free(pool, folded);
     }

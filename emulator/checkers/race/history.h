@@ -9,8 +9,7 @@
 /* Bytes of a page, as in pages.h. */
 typedef struct check_stretch {
     uint16_t start, end;
-    uint16_t reach; /* the furthest end of it and all older ones */
-    bool settles;
+    uint16_t lowest, reach; /* around it and all older ones */
 } check_stretch;
 
 /* One wave's access to one line. Later accesses take over its bytes, and with the last it goes. */
@@ -25,7 +24,8 @@ typedef struct check_entry {
     uint32_t time;
     int32_t pc; /* from the kernel's entry */
     check_lane_map lanes;
-    unsigned wave : 6;
+    unsigned wave : 5;
+    bool settles : 1;  /* of a stretch: its bytes are settled */
     bool direct : 1;   /* a load straight to local memory, which is complete when the load is */
     bool repeated : 1; /* a store in which lanes share places, so that `lanes` names only some */
     uint8_t calls;     /* those that it was in, as check_calls_number gives them */

@@ -39,7 +39,7 @@ static void spread_stretch(check_pool *pool, check_block *block, const check_ent
         lanes.lane += CHECK_LINE_BYTES / lanes.stride;
         block->depths[index]++;
         check_mask_change(entry->intent == CHECK_INTENT_READ ? &line->read : &line->written, 0, entry->bytes);
-        check_mask_change(&line->settled, 0, stretch->stretch.settles ? entry->bytes : 0);
+        check_mask_change(&line->settled, 0, stretch->settles ? entry->bytes : 0);
     }
 }
 
@@ -77,13 +77,15 @@ bool check_stretch_add(check_pool *pool, check_region *region, uint64_t address,
     if (length < CHECK_SHORTEST_STRETCH || end > CHECK_PAGE_BYTES || (page && !(page & CHECK_STRETCHED)))
         return false;
     check_entry *newest = newest_stretch(page);
-    unsigned reach = newest ? newest->stretch.reach : 0;
-    if (start < reach && (entry->intent == CHECK_INTENT_READ || !updates_own_read(newest, entry, start, end)))
+    unsigned lowest = newest ? newest->stretch.lowest : start, reach = newest ? newest->stretch.reach : 0;
+    if (start < reach && end > lowest &&
+        (entry->intent == CHECK_INTENT_READ || !updates_own_read(newest, entry, start, end)))
         return false;
 
     check_entry *stretch = check_entry_take(pool);
     *stretch = *entry;
-    stretch->stretch = (check_stretch){start, end, check_max(reach, end), settles};
+    stretch->stretch = (check_stretch){start, end, check_min(lowest, start), check_max(reach, end)};
+    stretch->settles = settles;
     stretch->next = newest;
     if (atomic_compare_exchange_strong(slot, &page, (uintptr_t)stretch | CHECK_STRETCHED))
         return true;

@@ -1,7 +1,7 @@
 /*
- * The history of global memory, by pages. While a page's accesses each start beyond all earlier ones, none
- * can race, and each is kept as one stretch. So is a store by the very lanes that have just read its bytes.
- * Only a page with any other gets a block, with a history for each line.
+ * The history of global memory, by pages. While a page's accesses each lie before or beyond all earlier ones,
+ * none can race, and each is kept as one stretch. So is a store by the very lanes that have just read its
+ * bytes. Only a page with any other gets a block, with a history for each line.
  */
 #ifndef EMULATOR_CHECKERS_RACE_PAGES_H
 #define EMULATOR_CHECKERS_RACE_PAGES_H

@@ -34,13 +34,19 @@ static uint64_t position_in(bitmap map, uint64_t address)
     return address - map.first_line * CHECK_LINE_BYTES;
 }
 
-static bool is_all_defined(bitmap map, const check_footprint *footprint)
+static inline bool are_pieces_defined(bitmap map, const check_footprint *footprint)
 {
     uint64_t undefined = 0;
     for (const check_piece *piece = footprint->pieces; piece < footprint->pieces + footprint->count; piece++)
         undefined |= piece->bytes &
                      ~atomic_load_explicit(&map.lines[piece->line - map.first_line], memory_order_relaxed);
     return !undefined;
+}
+
+static bool is_all_defined(bitmap map, const check_footprint *footprint)
+{
+    check_footprint cover = check_cover_of(footprint);
+    return (cover.count && are_pieces_defined(map, &cover)) || are_pieces_defined(map, footprint);
 }
 
 static void define_all(bitmap map, const check_footprint *footprint, bool shared)

@@ -92,3 +92,13 @@ TEST(processes_that_outlive_the_program_are_mentioned)
                              "tail --pid=$PPID -s 0.1 -f /dev/null >/dev/null 2>&1 &");
     assert_contains(result.err, "sh left processes running");
 }
+
+TEST(a_translator_that_outlives_the_program_is_not_mentioned)
+{
+    outcome result = HSATEST("emulate", "--check", "--", "sh", "-c",
+                             "ln -s \"$(command -v tail)\" " HT_EMU_TRANSLATOR ";"
+                             "./" HT_EMU_TRANSLATOR " --pid=$PPID -s 0.1 -f /dev/null >/dev/null 2>&1 &"
+                             "until grep -q " HT_EMU_TRANSLATOR_TASK " /proc/$!/comm; do :; done");
+    assert_status(result, 0);
+    ck_assert_ptr_null(strstr(result.err, "left processes running"));
+}

@@ -29,6 +29,13 @@ TEST_LOOP(a_misaligned_address_is_found, G_N_ELEMENTS(gpus))
     assert_fragments_clean(addresses, gpus[_i]);
 }
 
+TEST(translated_code_misses_none)
+{
+    force_translation(true);
+    assert_fragments_found((fragment_set){"alignment", fragments, G_N_ELEMENTS(fragments), false}, gpus[0]);
+    stop_forcing_translation();
+}
+
 /* Each load's parts add up to 12. The last goes through a buffer, whose offsets gfx12 alone rounds apart. */
 TEST_LOOP(a_scalar_load_drops_the_low_bits_of_each_part, G_N_ELEMENTS(gpus))
 {

@@ -35,6 +35,18 @@ outcome run_corpus(const corpus *kernels, const char *names, const char *gpu, co
                    text("options=%s %s", kernels->options, options));
 }
 
+void force_translation(bool wanted)
+{
+    g_setenv(wanted ? HT_EMU_ENV_TRANSLATE_ALL : HT_EMU_ENV_INTERPRET, "1", true);
+    g_unsetenv(wanted ? HT_EMU_ENV_INTERPRET : HT_EMU_ENV_TRANSLATE_ALL);
+}
+
+void stop_forcing_translation(void)
+{
+    g_unsetenv(HT_EMU_ENV_TRANSLATE_ALL);
+    g_unsetenv(HT_EMU_ENV_INTERPRET);
+}
+
 json_t *read_result(void)
 {
     return json_array_get(json_object_get(read_json("report.json"), "results"), 0);

@@ -3,6 +3,7 @@
 #define TESTS_SELF_CHECKERS_CORPUS_H
 
 #include "tests/self/support/support.h"
+#include "util/emulator_protocol.h"
 
 #include <stdbool.h>
 
@@ -29,6 +30,10 @@ corpus read_corpus(const char *name);
 /* Runs `kernels`, joined by commas, or all if that is NULL. The report is left in report.json. */
 outcome run_corpus(const corpus *kernels, const char *names, const char *gpu, const char *options,
                    const char *check);
+
+/* For the runs that follow: all code is translated, or none. */
+void force_translation(bool wanted);
+void stop_forcing_translation(void);
 
 /* report.json's first result, and its findings. */
 json_t *read_result(void);

@@ -131,6 +131,13 @@ TEST_LOOP(one_wait_state_too_few_is_found_and_enough_are_not, CHECKED_GPU_COUNT)
     assert_fragments_clean(hazards, checked_gpus[_i]);
 }
 
+TEST(translated_code_misses_none_of_them)
+{
+    force_translation(true);
+    assert_fragments_found((fragment_set){"hazard", fragments, G_N_ELEMENTS(fragments), false}, "gfx1201");
+    stop_forcing_translation();
+}
+
 TEST(a_mask_of_64_lanes_has_a_rule_of_its_own)
 {
     fragment_set hazards = {"hazard", in_waves_of_64, G_N_ELEMENTS(in_waves_of_64), true};

@@ -71,6 +71,24 @@ static const char *gpu_in_turn(int turn)
     return checked_gpus[turn % CHECKED_GPU_COUNT];
 }
 
+/* Addresses differ from run to run. */
+static const char *findings_when(bool translated, const char *file, const char *gpu)
+{
+    force_translation(translated);
+    assert_found(file, gpu, "");
+    stop_forcing_translation();
+    g_autofree char *findings = json_dumps(read_findings(), JSON_INDENT(1));
+    g_autoptr(GRegex) address = g_regex_new("0x[0-9a-f]{9,}", 0, 0, NULL);
+    g_autofree char *steady = g_regex_replace_literal(address, findings, -1, 0, "ADDRESS", 0, NULL);
+    return text("%s", steady);
+}
+
+TEST_LOOP(translated_code_gives_the_very_same_findings, FILE_COUNT)
+{
+    const char *interpreted = findings_when(false, files[_i], gpu_in_turn(_i));
+    ck_assert_msg(g_str_equal(findings_when(true, files[_i], gpu_in_turn(_i)), interpreted), "%s", files[_i]);
+}
+
 TEST_LOOP(clean_twins_give_nothing, FILE_COUNT)
 {
     assert_clean(files[_i], gpu_in_turn(_i), "");

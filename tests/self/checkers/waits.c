@@ -3,6 +3,8 @@
 
 #define LOADS "global_load_dword v1, v0, s[4:5]; global_load_dword v2, v0, s[4:5] offset:4; "
 
+#define BRANCH "s_cbranch_execz 0; "
+
 #define READS(count) "ds_read_b32 v1, v0; .rept " #count "; ds_read_b32 v2, v0; .endr; "
 
 static const fragment fragments[] = {
@@ -12,6 +14,17 @@ static const fragment fragments[] = {
      "v2 is read"},
     {"gfx9 gfx10 gfx11", LOADS "s_waitcnt lgkmcnt(0); {s_waitcnt vmcnt(1)}; v_mov_b32 v1, 0",
      "v1 is overwritten before its load has been waited for; `s_waitcnt vmcnt(1)`"},
+    /* In translated code, the load and its use lie in different passages. */
+    {"gfx9 gfx10 gfx11",
+     LOADS BRANCH "s_waitcnt vmcnt(1); v_mov_b32 v3, v1; {s_waitcnt vmcnt(0)}; v_mov_b32 v3, v2",
+     "v2 is read"},
+    {"gfx9 gfx10 gfx11",
+     LOADS BRANCH "global_load_dword v3, v0, s[4:5]; s_waitcnt vmcnt(2); " BRANCH "v_mov_b32 v4, v1; "
+                  "{s_waitcnt vmcnt(1)}; v_mov_b32 v4, v2",
+     "v2 is read before its load has been waited for; `s_waitcnt vmcnt(1)`"},
+    {"gfx9 gfx10 gfx11",
+     "s_load_dword s6, s[4:5], 0; " BRANCH "s_waitcnt lgkmcnt(1); {s_waitcnt lgkmcnt(0)}; v_mov_b32 v1, s6",
+     "s6 is read"},
     /* Scalar loads return in any order. */
     {"gfx9 gfx10 gfx11",
      "s_load_dword s6, s[4:5], 0; s_load_dword s7, s[4:5], 4; s_waitcnt lgkmcnt(1); {s_waitcnt lgkmcnt(0)}; "
@@ -92,4 +105,12 @@ TEST_LOOP(a_missing_wait_is_found_at_the_use, CHECKED_GPU_COUNT)
 TEST_LOOP(with_their_waits_the_same_kernels_give_nothing, CHECKED_GPU_COUNT)
 {
     assert_fragments_clean(waits, checked_gpus[_i]);
+}
+
+TEST(translated_code_misses_no_wait_and_asks_for_no_more)
+{
+    force_translation(true);
+    assert_fragments_found(waits, checked_gpus[CHECKED_GPU_COUNT - 1]);
+    assert_fragments_clean(waits, checked_gpus[CHECKED_GPU_COUNT - 1]);
+    stop_forcing_translation();
 }

@@ -1,5 +1,7 @@
 #include "tests/self/isa/translation/comparing.h"
 
+#include "tests/self/isa/translation/watcher.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -23,6 +25,7 @@ static void reset_memory(const uint32_t *start)
 {
     memcpy(data, start, DATA_BYTES);
     clear_private_memory();
+    watcher.digest = 0;
 }
 
 static bool agree(kernel shape, const char *code, const uint32_t *start)
@@ -32,9 +35,11 @@ static bool agree(kernel shape, const char *code, const uint32_t *start)
     translate_all(false);
     assert_ends(run_piece(&shape, 0));
     g_autofree uint32_t *expected = g_memdup2(data, DATA_BYTES);
+    uint64_t seen = watcher.digest;
     reset_memory(start);
     translate_all(true);
-    return run_piece(&shape, 0).kind == EMU_STOP_NONE && memcmp(data, expected, DATA_BYTES) == 0;
+    return run_piece(&shape, 0).kind == EMU_STOP_NONE && memcmp(data, expected, DATA_BYTES) == 0 &&
+           watcher.digest == seen;
 }
 
 /* Prints the kernel without the random instructions, every second line, that the difference does not need. */

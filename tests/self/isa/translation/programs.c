@@ -2,8 +2,9 @@
 #include "tests/self/isa/translation/comparing.h"
 
 #include "emulator/engine/translate/translate.h"
+#include "tests/self/isa/translation/watcher.h"
 
-#define KERNELS 3
+#define KERNELS 4
 #define PROGRAMS 8 /* in each kernel */
 #define WORKGROUPS 2
 #define ITEM_BYTES 16
@@ -353,8 +354,13 @@ TEST_LOOP(random_programs_give_what_the_interpreter_gives, 4)
                         .groups = WORKGROUPS,
                         .local_bytes = 1024,
                         .scratch = true};
+        watcher.is_watching = i == KERNELS - 1;
         compare_runs(shape, random_kernel(random, &shape), random);
     }
+    watcher.is_watching = false;
+    ck_assert_uint_gt(watcher.refused, 0);
+    ck_assert_uint_gt(watcher.admitted, watcher.refused);
+    ck_assert_uint_eq(watcher.broken_promises, 0);
     ck_assert_uint_ge(emu_translated.compiled, KERNELS);
     ck_assert_uint_lt(emu_translated.called, emu_translated.instructions / 10);
 }
