@@ -1,50 +1,54 @@
 #!/bin/bash
-# What --check costs: the kernels' time with all checks against none, and memory against the buffers' size.
-# shellcheck source=bench/common.bash
-source "$(dirname "$0")/common.bash"
+# What --check costs: time with all checks over PoCL's with none, and memory over the buffers' size.
+# shellcheck source=bench/against_native.bash
+source "$(dirname "$0")/against_native.bash"
 
-patterns=$bench_folder/checkers/patterns.c
-device=emu:${GPU:-gfx90a}
+export HSATEST_EMU_TRANSLATE_ALL=1
 
-# median_of REPORT
-median_of() {
-    jq '.results[0].median_seconds' "$1"
-}
-
-# compare LABEL ARGUMENT...
+# compare LABEL KERNEL OPTION...: prints the label, PoCL's time, and gfx90a's and gfx1030's with checks.
 compare() {
-    local label=$1
-    shift
-    "$HSATEST" bench --device "$device" --budget 0.3 --exact --json plain.json "$@" >output.txt
-    "$HSATEST" bench --device "$device" --budget 0.3 --exact --json checked.json --check "$@" >output.txt
-    awk -v label="$label" -v plain="$(median_of plain.json)" -v checked="$(median_of checked.json)" \
-        'BEGIN { printf "%-28s %9.2f ms %9.2f ms %6.1f times\n", label, plain * 1e3, checked * 1e3, checked / plain }'
+    echo -n "$1 "
+    for _ in 1 2 3; do
+        {
+            seconds 1 cl:pthread "${@:2}"
+            seconds 1 emu:gfx90a "${@:2}" --check
+            seconds 1 emu:gfx1030 "${@:2}" --check
+        } | paste -s
+    done | best_of_rounds
 }
 
-# peak_kilobytes ARGUMENT...
-peak_kilobytes() {
-    env time --quiet --format=%M --output=usage.txt "$HSATEST" run --device "$device" "$@" >output.txt
-    cat usage.txt
+print_ratios() {
+    awk 'BEGIN { printf "%-18s %9s %8s %8s\n", "kernel", "PoCL", "gfx90a", "gfx1030" }
+        { printf "%-18s %6.1f ms %8.1f %8.1f\n", $1, $2 * 1000, $3 / $2, $4 / $2; a += log($3 / $2); b += log($4 / $2) }
+        END { printf "%-28s %8.1f %8.1f\n", "geometric mean", exp(a / NR), exp(b / NR) }'
 }
 
-printf '%-28s %12s %12s\n' kernels unchecked checked
-for workload in arithmetic conv2d/random3x3 conv2d/random7x7 conv2d/tuned simple_convolution sobel7x7 sobel7x7/tuned; do
-    compare "$workload" "$workload" --set height=1024 --set width=1024
-done
-compare image_layout image_layout --set shape=2x128x64x64
-for kernel in convolve3 convolve7 saxpy potential; do
-    compare "$kernel" "$bench_folder/plain/plain.c:$kernel"
-done
-while read -r kernel; do
-    compare "$kernel" "$patterns" --set "kernel=$kernel"
-done < <(sed -n 's/^PATTERN(\(.*\))$/\1/p' "$bench_folder/checkers/patterns.cl")
+echo "One thread each, with all checks, over PoCL's time without any (targets: mean 5, any 10)"
+for kernel in "${kernels[@]}"; do
+    compare "$kernel" "$kernel"
+done | print_ratios
 
+cases=$bench_folder/checkers/patterns.c
+mapfile -t patterns < <(sed -n 's/^PATTERN(\(.*\))$/\1/p' "$bench_folder/checkers/patterns.cl")
 side=2048
-printf '\n%-28s %12s %12s   target: at most 3 times\n' memory buffers checkers
-for kernel in copy update_in_place transpose transpose_bytes gather; do
-    arguments=("$patterns" --set "kernel=$kernel" --set "side=$side")
-    awk -v label="$kernel" -v buffers=$((2 * 4 * side * side)) -v plain="$(peak_kilobytes "${arguments[@]}")" \
-        -v checked="$(peak_kilobytes --check "${arguments[@]}")" \
-        'BEGIN { added = (checked - plain) * 1024
-                 printf "%-28s %9d MB %9d MB %6.1f times\n", label, buffers / 1e6, added / 1e6, added / buffers }'
+
+echo "The ways of using memory that cost the checkers most"
+for pattern in "${patterns[@]}"; do
+    budget=0.1 compare "$pattern" pattern --set "kernel=$pattern" --set side=$side
+done | print_ratios
+
+# peak_kilobytes PATTERN OPTION...: of a second run, so that no compiler's counts.
+peak_kilobytes() {
+    for _ in 1 2; do
+        on run "$(nproc)" emu:gfx90a pattern --set "kernel=$1" --set side=$side "${@:2}"
+    done
+    cut -d' ' -f2 usage.txt
+}
+
+buffers=$((2 * 4 * side * side))
+echo "What they add to the memory of $((buffers / 1000000)) MB of buffers (target: at most 3 times that)"
+for pattern in "${patterns[@]}"; do
+    awk -v label="$pattern" -v buffers=$buffers -v plain="$(peak_kilobytes "$pattern")" \
+        -v checked="$(peak_kilobytes "$pattern" --check)" \
+        'BEGIN { added = (checked - plain) * 1024; printf "%-18s %6d MB %6.1f times\n", label, added / 1e6, added / buffers }'
 done

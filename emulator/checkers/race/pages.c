@@ -57,19 +57,19 @@ check_block *check_block_create(check_pool *pool, check_region *region, uint64_t
     }
 }
 
-static bool updates_own_read(const check_entry *stretch, const check_entry *store, unsigned start,
-                             unsigned end)
+static bool updates_own_read(const check_entry *stretch, const check_entry *store, check_lane_map lanes,
+                             unsigned start, unsigned end)
 {
     for (unsigned count = 0; stretch && count < MOST_READS_IN_FLIGHT; count++, stretch = stretch->next)
         if (stretch->stretch.start == start)
             return stretch->stretch.end == end && stretch->intent == CHECK_INTENT_READ &&
                    stretch->group == store->group && stretch->wave == store->wave &&
-                   check_same_lanes(stretch->lanes, store->lanes);
+                   check_same_lanes(stretch->lanes, lanes);
     return false;
 }
 
 bool check_stretch_add(check_pool *pool, check_region *region, uint64_t address, unsigned length,
-                       const check_entry *entry, bool settles)
+                       const check_entry *entry, check_lane_map lanes, bool settles)
 {
     unsigned start = address % CHECK_PAGE_BYTES, end = start + length;
     atomic_uintptr_t *slot = slot_of(region, address / CHECK_LINE_BYTES);
@@ -79,12 +79,13 @@ bool check_stretch_add(check_pool *pool, check_region *region, uint64_t address,
     check_entry *newest = newest_stretch(page);
     unsigned lowest = newest ? newest->stretch.lowest : start, reach = newest ? newest->stretch.reach : 0;
     if (start < reach && end > lowest &&
-        (entry->intent == CHECK_INTENT_READ || !updates_own_read(newest, entry, start, end)))
+        (entry->intent == CHECK_INTENT_READ || !updates_own_read(newest, entry, lanes, start, end)))
         return false;
 
     check_entry *stretch = check_entry_take(pool);
     *stretch = *entry;
     stretch->stretch = (check_stretch){start, end, check_min(lowest, start), check_max(reach, end)};
+    stretch->lanes = lanes;
     stretch->settles = settles;
     stretch->next = newest;
     if (atomic_compare_exchange_strong(slot, &page, (uintptr_t)stretch | CHECK_STRETCHED))

@@ -35,10 +35,10 @@ check_block *check_block_create(check_pool *pool, check_region *region, uint64_t
 #define CHECK_SHORTEST_STRETCH 32
 
 /*
- * Keeps these bytes of a plain access as a stretch, if they lie in one page that allows it. The entry has the
- * lanes of their first line, and is that of a run if they have another.
+ * Keeps these bytes of a plain access as a stretch, if they lie in one page that allows it. `lanes` are those
+ * of their first line, and of a run if they have another.
  */
 bool check_stretch_add(check_pool *pool, check_region *region, uint64_t address, unsigned length,
-                       const check_entry *entry, bool settles);
+                       const check_entry *entry, check_lane_map lanes, bool settles);
 
 #endif

@@ -8,14 +8,14 @@
 
 /*
  * An access that finds its line full is compared but not kept. Lines get shorter once a thread's history is
- * large, and again as it comes near three times the dispatch's buffers, first where nothing has written.
+ * large, and again as it outgrows the dispatch's buffers, first where nothing has written.
  */
 #define GENEROUS_DEPTH 160
 #define THRIFTY_DEPTH 10
 #define LAST_DEPTH 1
 #define GENEROUS_POOL_BYTES (4 << 20)
-#define PERCENT_FOR_READS 125
-#define PERCENT_FOR_ALL 200
+#define PERCENT_FOR_READS 90
+#define PERCENT_FOR_ALL 155
 
 /* After a thread has read this many pieces, a buffer that nobody has written keeps only each byte's first
  * reader. */
@@ -135,13 +135,12 @@ bool check_race_add_run(check_wave *wave, check_region *region, const check_run 
 {
     check_race_thread *thread = &wave->thread->race;
     check_entry entry = entry_of(wave, stores ? CHECK_INTENT_WRITE : CHECK_INTENT_READ);
-    entry.lanes = check_run_lanes(run);
     if (stores) {
         check_order_stamp(wave, EMU_SPACE_GLOBAL, &entry);
         announce_store(wave);
     }
     unsigned pieces = (run->address % CHECK_LINE_BYTES + run->length - 1) / CHECK_LINE_BYTES + 1;
-    if (!check_stretch_add(&thread->pool, region, run->address, run->length, &entry,
+    if (!check_stretch_add(&thread->pool, region, run->address, run->length, &entry, check_run_lanes(run),
                            is_first_reader_enough(thread, region, entry.intent, pieces)))
         return false;
     thread->reads += pieces;

@@ -100,44 +100,51 @@ static void meet(check_visit *state, const check_piece *piece, check_entry *earl
         earlier->bytes &= ~piece->bytes;
 }
 
-static remainder meet_all(check_visit *state, const check_piece *piece, check_line *line)
+static void meet_all(check_visit *state, const check_piece *piece, check_line *line, remainder *rest)
 {
-    remainder rest = {.to_keep = piece->bytes};
     for (check_entry **link = open_line(state, line), *earlier; (earlier = *link);) {
         if (earlier->bytes & piece->bytes)
-            meet(state, piece, earlier, &rest);
+            meet(state, piece, earlier, rest);
         if (earlier->bytes) {
             link = &earlier->next;
-            rest.depth++;
+            rest->depth++;
         } else {
             *link = earlier->next;
             check_entry_free(&state->wave->thread->race.pool, earlier);
         }
     }
     if (state->block)
-        state->block->depths[piece->line % CHECK_BLOCK_LINES] = rest.depth;
-    return rest;
+        state->block->depths[piece->line % CHECK_BLOCK_LINES] = rest->depth;
+}
+
+/* Whether a line of the block needs the entry, and takes it. */
+static bool has_room(check_visit *state, unsigned index, const check_entry *entry)
+{
+    check_block *block = state->block;
+    check_line *line = &block->lines[index];
+    uint64_t earlier = check_mask_get(&line->read) | check_mask_get(&line->written);
+    if (block->depths[index] >= 2 && earlier < (entry->bytes & -entry->bytes) &&
+        check_entry_fold(line->entries, entry)) {
+        block->folded |= check_bit(index);
+        return false;
+    }
+    return block->depths[index] < state->depth_limit && ++block->depths[index];
 }
 
 static inline void keep(check_visit *state, const check_piece *piece, check_line *line, uint64_t bytes)
 {
     if (!bytes)
         return;
-    state->entry.bytes = bytes;
-    state->entry.lanes = piece->lanes;
-    state->entry.next = line->entries;
-    if (state->block) {
-        uint8_t *depth = &state->block->depths[piece->line % CHECK_BLOCK_LINES];
-        uint64_t earlier = check_mask_get(&line->read) | check_mask_get(&line->written);
-        if (*depth >= 2 && earlier < (bytes & -bytes) && check_entry_fold(line->entries, &state->entry)) {
-            state->block->folded |= check_bit(piece->line % CHECK_BLOCK_LINES);
-            return;
-        }
-        if (*depth >= state->depth_limit)
-            return;
-        ++*depth;
-    }
-    *(line->entries = check_entry_take(&state->wave->thread->race.pool)) = state->entry;
+    check_pool *pool = &state->wave->thread->race.pool;
+    check_entry *entry = check_entry_take(pool);
+    *entry = state->entry;
+    entry->bytes = bytes;
+    entry->lanes = piece->lanes;
+    entry->next = line->entries;
+    if (!state->block || has_room(state, piece->line % CHECK_BLOCK_LINES, entry))
+        line->entries = entry;
+    else
+        check_entry_free(pool, entry);
 }
 
 static void add_read(check_visit *state, const check_piece *piece, check_line *line)
@@ -150,7 +157,7 @@ static void add_read(check_visit *state, const check_piece *piece, check_line *l
     if (state->first_is_enough && !(bytes & written))
         rest.to_keep &= ~read;
     else if (bytes & (written | read))
-        rest = meet_all(state, &(check_piece){piece->line, bytes, piece->lanes}, line);
+        meet_all(state, &(check_piece){piece->line, bytes, piece->lanes}, line, &rest);
     keep(state, piece, line, rest.to_keep);
     check_mask_change(&line->read, 0, bytes);
     check_mask_change(&line->settled, bytes, (state->first_is_enough ? bytes : rest.settled) & ~written);
@@ -161,7 +168,7 @@ static void add_write(check_visit *state, const check_piece *piece, check_line *
     lock_line(state);
     remainder rest = {.to_keep = piece->bytes};
     if (piece->bytes & (check_mask_get(&line->written) | check_mask_get(&line->read)))
-        rest = meet_all(state, piece, line);
+        meet_all(state, piece, line, &rest);
     keep(state, piece, line, rest.to_keep);
     bool settles = state->first_is_enough && check_intent_is_atomic(state->entry.intent);
     check_mask_change(&line->settled, piece->bytes, settles ? piece->bytes : rest.settled);
@@ -199,9 +206,8 @@ static unsigned add_stretch(check_visit *state, const check_piece *piece)
                          : 1;
     unsigned start = __builtin_ctzll(piece->bytes);
     unsigned length = count * CHECK_LINE_BYTES - __builtin_clzll(piece[count - 1].bytes) - start;
-    state->entry.lanes = piece->lanes;
     return check_stretch_add(&state->wave->thread->race.pool, access->region,
-                             piece->line * CHECK_LINE_BYTES + start, length, &state->entry,
+                             piece->line * CHECK_LINE_BYTES + start, length, &state->entry, piece->lanes,
                              state->first_is_enough)
                ? count
                : 0;

@@ -239,6 +239,9 @@ bool check_uninitialised_loads_defined(check_wave *wave, const check_access *loa
         return !undefined.lanes;
     }
     bitmap map = bitmap_of(wave, load);
+    if (map.lines && load->region)
+        __builtin_prefetch((void *)&map.lines[load->footprint.highest / CHECK_LINE_BYTES - map.first_line +
+                                              CHECK_LINES_AHEAD]);
     return !map.lines || is_all_defined(map, &load->footprint);
 }
 
