@@ -29,7 +29,8 @@ void emu_start_prepare(emu_start *start, const emu_launch *launch, const uint32_
     for (unsigned axis = 0; axis < 3; axis++)
         start->group_id_regs[axis] = launch->gets_group_id[axis] ? next++ : EMU_REG_DISCARD;
     start->has_more = launch->user_sgpr_count > EMU_MAX_USER_SGPRS / 2 || launch->view.initial_sgprs > next ||
-                      dispatch->scratch.address || dispatch->chip->ids_in_trap_registers;
+                      dispatch->scratch.address;
+    start->has_ids_in_trap_registers = dispatch->chip->ids_in_trap_registers;
     compute_local_ids(launch, size, &start->ids);
     for (unsigned first = 0; first < items; first += lanes) {
         set_pair(start->waves[first / lanes].exec,
@@ -69,13 +70,6 @@ void emu_start_more(const emu_start *start, emu_wave *wave)
     *next = (uint32_t)offset;
     if (dispatch->chip->architected_scratch)
         set_pair(wave->words + EMU_REG_FLAT_SCRATCH, wave->scratch_address);
-
-    if (dispatch->chip->ids_in_trap_registers) {
-        const uint32_t *id = group->view.id;
-        wave->words[EMU_REG_TTMP + 7] = id[2] << 16 | (id[1] & 0xffff);
-        wave->words[EMU_REG_TTMP + 8] = wave->index << 25;
-        wave->words[EMU_REG_TTMP + 9] = id[0];
-    }
 }
 
 void emu_start_rows(const emu_start *start, emu_wave *wave, unsigned chosen)

@@ -14,6 +14,7 @@ typedef struct emu_start {
     emu_variant *variant;      /* or NULL */
     unsigned group_id_regs[3]; /* EMU_REG_DISCARD for one that the kernel does not get */
     bool has_more;             /* than every kernel gets */
+    bool has_ids_in_trap_registers;
     struct {
         uint32_t exec[2];
         uint32_t first_ids[4]; /* of its first lane. With one to spare, they are a single copy */
@@ -47,6 +48,10 @@ static inline void emu_start_words(const emu_start *start, emu_wave *wave)
     for (unsigned axis = 0; axis < 3; axis++)
         wave->words[start->group_id_regs[axis]] = group->view.id[axis];
     wave->words[EMU_REG_FLAT_SCRATCH] = wave->words[EMU_REG_FLAT_SCRATCH + 1] = 0;
+    if (start->has_ids_in_trap_registers) {
+        wave->words[EMU_REG_TTMP + 7] = group->view.id[2] << 16 | (group->view.id[1] & 0xffff);
+        wave->words[EMU_REG_TTMP + 9] = group->view.id[0];
+    }
 }
 
 /* After those two, this completes the registers that hardware gives a wave. Its group must be set. */
@@ -55,6 +60,8 @@ static inline void emu_start_own(const emu_start *start, emu_wave *wave, unsigne
     wave->index = index;
     memcpy(wave->words + EMU_REG_V0, start->waves[index].first_ids, sizeof start->waves->first_ids);
     memcpy(wave->words + EMU_REG_EXEC, start->waves[index].exec, sizeof start->waves->exec);
+    if (start->has_ids_in_trap_registers)
+        wave->words[EMU_REG_TTMP + 8] = index << 25;
     if (start->has_more)
         emu_start_more(start, wave);
     if (!wave->translation)

@@ -1,8 +1,10 @@
 /*
- * Values that rise or fall by the same step in each round of a walk. One division for the lane says how long
- * such a value stays in range, so the rounds need not check it.
+ * Values that rise or fall by the same step in each round of a walk. Whether such a value stays in range is
+ * worked out as the lane starts, and so is the number of rounds if such a value ends the loop.
  */
 #include "emulator/engine/translator/walks.h"
+
+#include <stdlib.h>
 
 #define LONGEST_STEP (1 << 16)
 
@@ -14,6 +16,14 @@ typedef struct line {
     value start;
     int64_t step;
 } line;
+
+/* `from` + step * round must stay below `end`, or not pass it. */
+static struct limit {
+    value from, end;
+    uint64_t step;
+    bool allows_equal;
+} * limits;
+static uint32_t limit_count;
 
 uint64_t dependences_of(value v)
 {
@@ -29,13 +39,10 @@ uint64_t dependences_of(value v)
     return known[v];
 }
 
-/* The branch that takes the last of the budget ends the wave's turn. */
 void begin_rounds(walk *made)
 {
     current = made;
-    required_count = 0;
-    value budget = NODE(NODE_WAVE_FIELD, u32, .number = offsetof(emu_wave, budget));
-    made->last_round = WIDEN(SUB(binary(EMU_LANE_MAX, true, budget, U32(1)), U32(1)));
+    required_count = limit_count = 0;
 }
 
 /* For a u32 that is start + step * round, but for wrapping. */
@@ -75,11 +82,50 @@ static bool limit_rounds(value truth)
     if (made.op != EMU_LANE_LESS || made.is_signed || !line_of(made.inputs[allows_equal], WALK_EFFORT, &a) ||
         !line_of(made.inputs[!allows_equal], WALK_EFFORT, &b) || (a.step && b.step) || a.step <= b.step)
         return false;
-    assume(BIT(1), allows_equal ? LE(a.start, b.start) : LT(a.start, b.start));
-    value margin = WIDEN(SUB(SUB(b.start, a.start), U32(!allows_equal)));
-    current->last_round =
-        LEAST(current->last_round, binary(EMU_LANE_DIVIDE, false, margin, U64(a.step - b.step)));
+    *APPEND(limits, limit_count) =
+        (struct limit){WIDEN(a.start), WIDEN(b.start), a.step - b.step, allows_equal};
     return true;
+}
+
+/* Returns the round in which the loop ends, as a u64, or none if that is not known as it starts. */
+static value find_last_round(void)
+{
+    node test = at(current->goes_on);
+    bool is_negated = test.op == EMU_LANE_XOR && equals(test.inputs[1], 1);
+    test = is_negated ? at(test.inputs[0]) : test;
+    line a, b;
+    if (test.op != (is_negated ? EMU_LANE_EQUAL : EMU_LANE_LESS) ||
+        !line_of(test.inputs[0], WALK_EFFORT, &a) || !line_of(test.inputs[1], WALK_EFFORT, &b) ||
+        !a.step == !b.step)
+        return 0;
+    int64_t step = a.step - b.step;
+    if (!is_negated)
+        return step == 1 ? WIDEN(SUB(binary(EMU_LANE_MAX, test.is_signed, a.start, b.start), a.start)) : 0;
+    value gap = step > 0 ? SUB(b.start, a.start) : SUB(a.start, b.start);
+    value last = binary(EMU_LANE_DIVIDE, false, gap, U32(llabs(step)));
+    assume(BIT(1), EQ(MUL(last, U32(llabs(step))), gap));
+    return WIDEN(last);
+}
+
+/* The branch that takes the last of the budget ends the wave's turn. */
+void end_rounds(void)
+{
+    value budget = NODE(NODE_WAVE_FIELD, u32, .number = offsetof(emu_wave, budget));
+    value allowed = WIDEN(SUB(binary(EMU_LANE_MAX, true, budget, U32(1)), U32(1))), last = find_last_round();
+    for (const struct limit *each = limits; each < limits + limit_count; each++) {
+        value end = ADD(each->end, U64(each->allows_equal));
+        assume(BIT(1), LT(last ? ADD(each->from, MUL(last, U64(each->step))) : each->from, end));
+        if (!last)
+            allowed = LEAST(
+                allowed, binary(EMU_LANE_DIVIDE, false, SUB(SUB(end, U64(1)), each->from), U64(each->step)));
+    }
+    current->branches = last ? last : current->round;
+    if (last) {
+        assume(BIT(1), LE(last, allowed));
+        current->goes_on = LE(ADD(current->round, U64(1)), last);
+    } else {
+        current->last_round = allowed;
+    }
 }
 
 /* Some parts of a conjunction may be the same in each round. */

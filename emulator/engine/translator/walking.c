@@ -7,9 +7,6 @@
 
 #include <stdlib.h>
 
-#define EACH(type, each, array, count) \
-    for (const type *(each) = (array); (each) < (array) + (count); (each)++)
-
 typedef enum pace { FOR_THE_WAVE, FOR_EACH_LANE, FOR_EACH_ROUND } pace;
 
 static pace pace_of(value v)
@@ -41,9 +38,8 @@ static void emit_nodes(const walk *plain, pace wanted, LLVMBasicBlockRef giving_
 static void copy_rows(const walk *plain, bool back)
 {
     unsigned index = 1;
-    EACH(outcome, each, plain->outcomes, plain->outcome_count)
-    {
-        if (each->kind != LEAVES_ROW)
+    for (const outcome *each = plain->outcomes; each < plain->outcomes + plain->outcome_count; each++) {
+        if (!each->is_row)
             continue;
         LLVMValueRef rows[] = {wave_row(each->place), frame_row(index++)};
         store(load(vector_of(out.u32, graph.lanes), rows[back], true), rows[!back], true);
@@ -65,30 +61,26 @@ static LLVMBasicBlockRef begin_block(void)
     return block;
 }
 
-/* Returns how often the lane has branched. */
-static LLVMValueRef emit_rounds(const walk *plain, LLVMBasicBlockRef giving_up)
+static void emit_rounds(const walk *plain, LLVMBasicBlockRef giving_up)
 {
     LLVMBasicBlockRef before = here(), round = begin_block(), again = new_block(), after = new_block();
     LLVMValueRef count = out.nodes[plain->round].once = phi_from(wide(0), before);
-    EACH(carried, each, plain->carried, plain->carried_count)
-    if (each->now != each->first)
-        out.nodes[each->now].once = phi_from(emit_once(each->first), before);
+    for (const carried *each = plain->carried; each < plain->carried + plain->carried_count; each++)
+        if (each->now != each->first)
+            out.nodes[each->now].once = phi_from(emit_once(each->first), before);
     emit_nodes(plain, FOR_EACH_ROUND, giving_up);
     LLVMBuildCondBr(out.builder, emit_once(plain->goes_on), again, after);
 
     move_to(again);
-    add_incoming(count, BUILD(Add, count, wide(1)), again);
-    EACH(carried, each, plain->carried, plain->carried_count)
-    if (each->now != each->first)
-        add_incoming(emit_once(each->now), emit_once(each->next), again);
-    branch_mostly_to(BUILD(ICmp, LLVMIntNE, count, emit_once(plain->last_round)), round, giving_up);
+    if (plain->last_round)
+        go_on_if(BUILD(ICmp, LLVMIntNE, count, emit_once(plain->last_round)), giving_up);
+    add_incoming(count, BUILD(Add, count, wide(1)), here());
+    for (const carried *each = plain->carried; each < plain->carried + plain->carried_count; each++)
+        if (each->now != each->first)
+            add_incoming(emit_once(each->now), emit_once(each->next), here());
+    LLVMBuildBr(out.builder, round);
     move_to(after);
-    return count;
-}
-
-static LLVMTypeRef type_in_words(const outcome *each)
-{
-    return each->kind == LEAVES_MASK && graph.lanes == 64 ? out.u64 : out.u32;
+    go_on_if(emit_once(plain->is_sound), giving_up);
 }
 
 /* Returns what the wave's words are to get, unless it is a row. */
@@ -96,14 +88,10 @@ static LLVMValueRef add_lane(const outcome *each, LLVMValueRef total, LLVMValueR
                              LLVMValueRef is_longest)
 {
     LLVMValueRef last = emit_once(each->last);
-    if (each->kind == LEAVES_WORD)
-        return BUILD(Select, is_longest, last, total);
-    if (each->kind == LEAVES_ROW) {
-        store(last, BUILD(GEP2, out.u32, wave_row(each->place), &lane, 1), false);
-        return total;
-    }
-    LLVMValueRef bit = BUILD(Trunc, BUILD(Shl, wide(1), lane), type_in_words(each));
-    return BUILD(Select, last, BUILD(Or, total, bit), BUILD(And, total, BUILD(Not, bit)));
+    if (!each->is_row)
+        return pace_of(each->last) == FOR_THE_WAVE ? last : BUILD(Select, is_longest, last, total);
+    store(last, BUILD(GEP2, out.u32, wave_row(each->place), &lane, 1), false);
+    return total;
 }
 
 void emit_walk(const segment *loop, LLVMBasicBlockRef after)
@@ -114,18 +102,17 @@ void emit_walk(const segment *loop, LLVMBasicBlockRef after)
     go_on_if(BUILD(IsNotNull, emit_once(plain->lanes)), otherwise);
     copy_rows(plain, false);
     LLVMValueRef *totals = allocate_cleared(plain->outcome_count, sizeof(LLVMValueRef));
-    for (uint32_t i = 0; i < plain->outcome_count; i++)
-        totals[i] = load(type_in_words(&plain->outcomes[i]), wave_word(plain->outcomes[i].place), false);
 
     LLVMBasicBlockRef before = here(), next_lane = begin_block();
     LLVMValueRef left = phi_from(emit_once(plain->lanes), before), most = phi_from(wide(0), before);
     for (uint32_t i = 0; i < plain->outcome_count; i++)
-        totals[i] = phi_from(totals[i], before);
+        totals[i] = phi_from(word(0), before);
     LLVMValueRef lane = INTRINSIC("cttz", left, LLVMConstAllOnes(out.bit));
     out.nodes[plain->lane].once = BUILD(Trunc, lane, out.u32);
     emit_nodes(plain, FOR_EACH_LANE, giving_up);
-    LLVMValueRef branches = emit_rounds(plain, giving_up);
+    emit_rounds(plain, giving_up);
 
+    LLVMValueRef branches = emit_once(plain->branches);
     LLVMValueRef is_longest = BUILD(ICmp, LLVMIntUGE, branches, most),
                  rest = BUILD(And, left, BUILD(Sub, left, wide(1)));
     for (uint32_t i = 0; i < plain->outcome_count; i++) {
@@ -140,7 +127,7 @@ void emit_walk(const segment *loop, LLVMBasicBlockRef after)
 
     move_to(finished);
     for (uint32_t i = 0; i < plain->outcome_count; i++)
-        if (plain->outcomes[i].kind != LEAVES_ROW)
+        if (!plain->outcomes[i].is_row)
             store(totals[i], wave_word(plain->outcomes[i].place), true);
     for (unsigned half = 0; half < graph.lanes / 32; half++)
         store(word(0), wave_word(EMU_REG_EXEC + half), true);

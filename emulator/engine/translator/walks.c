@@ -15,8 +15,11 @@ static struct {
     bool fails;
     const result *written[REGISTERS];
     bool is_high_address[REGISTERS];
-    value copies[MOST_NODES], bits[EMU_REG_V0];
-    value after[MOST_CARRIED][2]; /* what the segment makes of each carried value; two words for a bit */
+    bool is_read[EMU_REG_V0]; /* of a mask */
+    value copies[MOST_NODES];
+    value reals[MOST_NODES]; /* which would need standard bits as NaNs */
+    unsigned real_count;
+    value after[MOST_CARRIED]; /* what the segment makes of each carried value */
 } work;
 
 /* By the segment's nodes: what each round adds, if a first copy has shown that it is a short step. */
@@ -47,16 +50,16 @@ static bool is_mask(uint64_t reg)
 }
 
 /* One that `is_fixed` is required to stay as it is. */
-static value carry(value original, value first, const value after[2], bool is_fixed)
+static value carry(value original, value first, value after, bool is_fixed)
 {
-    uint32_t index = work.made.carried_count, step = original ? steps[original - work.loop->first_node] : 0;
+    uint32_t index = work.made.carried_count, step = steps[original - work.loop->first_node];
     if (step)
         return ADD(first, MUL(HALF(work.made.round, 0), U32(step)));
-    if (index == MOST_CARRIED || !after[0])
+    if (index == MOST_CARRIED || !after)
         return fail(at(first).type);
     value now = is_fixed ? first : variable(at(first).type, ON_LANE << (index + 1));
     *APPEND(work.made.carried, work.made.carried_count) = (carried){now, first, .original = original};
-    memcpy(work.after[index], after, sizeof *work.after);
+    work.after[index] = after;
     return now;
 }
 
@@ -73,15 +76,14 @@ static value word_of(unsigned index)
     return NODE(NODE_WORD, u32, .number = index);
 }
 
-static value carried_bit(unsigned reg)
+/* But for EXEC, the loop may read only a mask of the lanes that have left it. */
+static value bit_before(unsigned reg, bool is_active)
 {
-    unsigned last = reg + halves() - 1;
-    if (reg % halves() || !is_mask(last))
-        return fail(EMU_TYPE_bit);
-    if (!work.bits[reg])
-        work.bits[reg] = carry(0, own_bit(word_of(reg), word_of(last)),
-                               (value[]){work.written[reg]->word, work.written[last]->word}, false);
-    return work.bits[reg];
+    if (reg == EMU_REG_EXEC)
+        return BIT(is_active);
+    work.is_read[reg] = true;
+    work.fails |= reg % halves();
+    return is_active ? BIT(0) : own_bit(word_of(reg), word_of(reg + halves() - 1));
 }
 
 /* With 32 lanes, the two words are the same. */
@@ -89,7 +91,7 @@ static value bit_of(value low, value high, bool is_active, unsigned effort)
 {
     node a = at(low), b = at(high), whole = at(a.inputs[0]);
     if (a.op == NODE_WORD && is_mask(a.number) && b.op == NODE_WORD && b.number == a.number + halves() - 1)
-        return a.number == EMU_REG_EXEC ? BIT(is_active) : carried_bit(a.number);
+        return bit_before(a.number, is_active);
     if (a.op == NODE_HALF && b.op == NODE_HALF && a.inputs[0] == b.inputs[0] && !a.number &&
         b.number == halves() - 1 && whole.op == NODE_PACK)
         return copy_of(whole.inputs[0]);
@@ -115,7 +117,7 @@ static value copy_word(value v)
         work.written[is_factor ? index - emu_factor_word(EMU_REG_V0) + EMU_REG_V0 : index];
     if (is_mask(index))
         return fail(EMU_TYPE_u32);
-    return written ? carry(v, word_of(index), (value[2]){is_factor ? written->factor : written->word}, false)
+    return written ? carry(v, word_of(index), is_factor ? written->factor : written->word, false)
                    : word_of(index);
 }
 
@@ -123,8 +125,7 @@ static value copy_row(value v)
 {
     unsigned reg = at(v).number;
     value first = NODE(NODE_ROW_LANE, u32, .inputs = {work.made.lane}, .number = reg);
-    return work.written[reg] ? carry(v, first, (value[2]){work.written[reg]->row}, work.is_high_address[reg])
-                             : first;
+    return work.written[reg] ? carry(v, first, work.written[reg]->row, work.is_high_address[reg]) : first;
 }
 
 static value lane_of_pattern(unsigned index)
@@ -182,10 +183,8 @@ static value copy_node(value v)
         require_each_round(made.op == NODE_CHECK ? NOT(copy_of(made.inputs[1])) : copy_of(made.inputs[1]));
         return copy_of(made.inputs[0]);
     case EMU_LANE_STANDARDISE:
-        /* The next round need not wait for a test that only branches. */
         v = copy_of(made.inputs[0]);
-        require_each_round(NOT(binary(EMU_LANE_UNORDERED, false, v, v)));
-        return v;
+        return work.reals[work.real_count++] = v;
     case NODE_ROW_LANE:
     case NODE_SHUFFLE:
     case NODE_PACK:
@@ -238,25 +237,40 @@ static void add_outcome(outcome wanted)
     *APPEND(work.made.outcomes, work.made.outcome_count) = wanted;
 }
 
-/* A mask must keep the bit of a lane that has left, through the rounds that others still make. */
-static void copy_outcomes(const result *written)
+static void copy_outcomes(const result *written, const liveness *live)
 {
-    const liveness *live = &plan.segments[work.loop->image.next].live_before;
-    unsigned reg = written->reg, first = reg - reg % halves();
+    unsigned reg = written->reg;
     if (written->row && live->row[reg] != DEAD)
-        add_outcome((outcome){LEAVES_ROW, reg, copy_of(written->row)});
-    if (!live->word[reg] || reg - EMU_REG_EXEC < halves())
-        return;
-    if (!is_mask(reg)) {
-        if (written->word)
-            add_outcome((outcome){LEAVES_WORD, reg, copy_of(written->word)});
-        if (written->factor)
-            add_outcome((outcome){LEAVES_WORD, emu_factor_word(reg), copy_of(written->factor)});
-    } else if (reg == first || !live->word[first]) {
-        add_outcome((outcome){LEAVES_MASK, first, bit_after(first, true)});
-        work.fails = work.fails || bit_after(first, false) != carried_bit(first);
-    } else {
-        work.fails |= !is_mask(first);
+        add_outcome((outcome){true, reg, copy_of(written->row)});
+    if (written->word && live->word[reg] && !is_mask(reg))
+        add_outcome((outcome){false, reg, copy_of(written->word)});
+    if (written->factor && live->word[reg])
+        add_outcome((outcome){false, emu_factor_word(reg), copy_of(written->factor)});
+}
+
+/* It must gain a lane as that leaves, and keep it through the rounds that others still make. */
+static void follow_leavers(unsigned reg)
+{
+    work.fails |=
+        NOT(bit_after(reg, true)) != work.made.goes_on || bit_after(reg, false) != bit_before(reg, false);
+    for (unsigned half = 0; half < halves(); half++) {
+        value before = word_of(reg + half), lanes = word_of(EMU_REG_EXEC + half);
+        require_each_round(EQ(AND(before, lanes), U32(0)));
+        add_outcome((outcome){false, reg + half, OR(before, lanes)});
+    }
+}
+
+/* Following one may show that another is read. */
+static void follow_masks(const liveness *live)
+{
+    bool is_followed[EMU_REG_V0] = {[EMU_REG_EXEC] = true};
+    for (unsigned reg = 0; reg < EMU_SCALAR_REGS; reg++) {
+        unsigned first = reg - reg % halves();
+        if (!is_followed[first] && is_mask(reg) && (work.is_read[first] || live->word[reg])) {
+            is_followed[first] = true;
+            follow_leavers(first);
+            reg = -1;
+        }
     }
 }
 
@@ -272,17 +286,37 @@ static void require_unchanged(value first, value next)
 static void copy_next_values(void)
 {
     for (uint32_t i = 0; i < work.made.carried_count; i++) {
-        const value *after = work.after[i];
-        value next = after[1] ? bit_of(after[0], after[1], true, WALK_EFFORT) : copy_of(after[0]);
+        value next = copy_of(work.after[i]);
         carried *each = &work.made.carried[i];
         each->next = next;
         if (each->now == each->first)
             require_unchanged(each->first, next);
-        /* The mask of lanes that have left has none that go on, and hardly ever one that starts. */
-        if (after[1] && NOT(next) == work.made.goes_on) {
-            require_each_round(NOT(each->first));
-            each->first = each->next = BIT(0);
-        }
+    }
+}
+
+/* Such a sum stays a NaN once it is one. */
+static bool accumulates(value real)
+{
+    node made = at(real);
+    bool keeps_nan = made.op == EMU_LANE_ADD || made.op == EMU_LANE_FMA;
+    for (const carried *each = work.made.carried; each < work.made.carried + work.made.carried_count; each++)
+        for (unsigned i = 0; keeps_nan && made.type == EMU_TYPE_f32 && i < EMU_LANE_INPUTS; i++)
+            if (each->next == reinterpret(EMU_TYPE_u32, real) &&
+                made.inputs[i] == reinterpret(EMU_TYPE_f32, each->now))
+                return true;
+    return false;
+}
+
+/* The next round need not wait for a test that only branches. */
+static void require_no_nans(void)
+{
+    work.made.is_sound = BIT(1);
+    for (const value *real = work.reals; real < work.reals + work.real_count; real++) {
+        value is_number = NOT(binary(EMU_LANE_UNORDERED, false, *real, *real));
+        if (accumulates(*real))
+            work.made.is_sound = AND(work.made.is_sound, is_number);
+        else
+            require_each_round(is_number);
     }
 }
 
@@ -338,9 +372,15 @@ static bool copy_loop(const segment *loop)
     begin_rounds(&work.made);
     copy_checks();
     work.made.goes_on = bit_after(EMU_REG_EXEC, true);
+    const liveness *live = &plan.segments[loop->image.next].live_before;
     for (uint32_t i = loop->first_result; i < loop->end_result; i++)
-        copy_outcomes(&plan.results[i]);
+        copy_outcomes(&plan.results[i], live);
     copy_next_values();
+    uint32_t carried_count = work.made.carried_count;
+    follow_masks(live);
+    work.fails |= work.made.carried_count != carried_count;
+    require_no_nans();
+    end_rounds();
     work.made.end_node = graph.count;
     return !work.fails;
 }
@@ -351,8 +391,7 @@ static walk *find_walk(const segment *loop)
     if (!copy_loop(loop) || !pays())
         return NULL;
     for (const carried *each = work.made.carried; each < work.made.carried + work.made.carried_count; each++)
-        if (each->original)
-            steps[each->original - loop->first_node] = short_step(*each);
+        steps[each->original - loop->first_node] = short_step(*each);
     return copy_loop(loop) ? memcpy(allocate_cleared(1, sizeof(walk)), &work.made, sizeof(walk)) : NULL;
 }
 

@@ -18,7 +18,7 @@ typedef struct carried {
 
 /* What is read after the loop, as of a lane's last round. A word is that of the lane with the most rounds. */
 typedef struct outcome {
-    enum { LEAVES_ROW, LEAVES_WORD, LEAVES_MASK } kind;
+    bool is_row;
     unsigned place; /* a register, or an index into the wave's words */
     value last;
 } outcome;
@@ -27,8 +27,10 @@ typedef struct outcome {
 typedef struct walk {
     uint32_t first_node, end_node;
     value lanes, lane;
-    value round, last_round; /* u64s. The first counts from zero, and may not pass the second */
+    value round;      /* a u64 that counts from zero */
+    value last_round; /* that it may reach; none if the loop is known to end by then */
     value goes_on;
+    value branches, is_sound; /* as of the last round. Without the second, the walk gives up */
     carried *carried;
     outcome *outcomes;
     uint32_t carried_count, outcome_count;
@@ -39,9 +41,11 @@ typedef struct walk {
 #define ON_ROUND (UINT64_C(1) << 62)
 #define ON_LOAD (UINT64_C(1) << 63)
 void begin_rounds(walk *made);
+/* Sets `last_round` and `branches`, and may simplify `goes_on`. */
+void end_rounds(void);
 /* Besides those, a bit for each carried value. */
 uint64_t dependences_of(value v);
-/* The walk gives up in the first round in which this does not hold. */
+/* The walk gives up before any round in which this does not hold. */
 void require_each_round(value truth);
 bool is_required(value truth);
 /* Adds the checked offset of an access to its pointer. */
