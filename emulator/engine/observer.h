@@ -115,7 +115,8 @@ typedef struct emu_observer {
     /*
      * With these, its code may be translated, and they stand for before_instruction and access. The first
      * comes after a passage's loads and before its stores, and cannot look at registers. If it returns false,
-     * the passage has had no effect and is interpreted. The second comes before each store but the first.
+     * the passage has had no effect and is interpreted. The second comes between any two stores to global or
+     * local memory.
      */
     emu_passage_hook *enter_passage;
     emu_store_hook *continue_passage;

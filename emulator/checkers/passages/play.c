@@ -58,7 +58,8 @@ static void play(check_wave *wave, check_play_thread *at)
     const check_moment *counted = NULL;
     for (bool has_stored = false; at->next < at->end; at->next++) {
         const check_cue *cue = at->next->cue;
-        bool stores = cue->access && cue->access->kind == EMU_ACCESS_STORE;
+        bool stores =
+            cue->access && cue->access->kind == EMU_ACCESS_STORE && cue->access->space != EMU_SPACE_PRIVATE;
         if (stores && has_stored)
             return;
         has_stored |= stores;

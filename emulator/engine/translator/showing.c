@@ -20,7 +20,7 @@ bool is_shown_after_loop(const segment *each)
 {
     bool needs_loop = each->checks_lanes;
     EACH_SEEN(made, each)
-    needs_loop |= made->is_store || made->seen.offsets;
+    needs_loop |= shows_values(made) || made->seen.offsets;
     return is_shown(each) && needs_loop;
 }
 
@@ -105,8 +105,8 @@ void emit_continuing(const segment *each, const checked_access *stored)
 {
     bool follows_another = false;
     EACH_SEEN(made, each)
-    follows_another |= made < stored && made->is_store;
-    if (!stored->seen.is_present || !follows_another)
+    follows_another |= made < stored && shows_values(made);
+    if (!stored->seen.is_present || !shows_values(stored) || !follows_another)
         return;
     LLVMValueRef state = follower_state();
     BUILD(Call2, LLVMFunctionType(LLVMVoidTypeInContext(out.context), &out.pointer, 1, false),

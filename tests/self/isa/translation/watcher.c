@@ -57,7 +57,7 @@ static void add_sighting(emu_access access, const emu_sighting *seen)
     for (unsigned lane = 0; lane < 64; lane++)
         watcher.broken_promises += seen->lanes >> lane & 1 &&
                                    (seen->offsets[lane] < seen->least || seen->offsets[lane] > seen->most);
-    stores_left += access.kind == EMU_ACCESS_STORE;
+    stores_left += access.kind == EMU_ACCESS_STORE && access.space != EMU_SPACE_PRIVATE;
 }
 
 static bool enter_passage(void *state, emu_passage *passage, const emu_sighting *sightings)
