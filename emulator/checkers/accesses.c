@@ -5,15 +5,20 @@
 #include "emulator/checkers/state.h"
 #include "emulator/checkers/uninitialised/host_writes.h"
 
-/* Each piece of a gather misses the host's caches, so a thread follows only its first few in a dispatch. */
+/* Each piece of a gather misses the host's caches, so only the first few of a dispatch are followed. */
 #define CAREFUL_GATHERS 1024
 /* An instruction whose accesses have been scattered this much more often than not is a gather for good. */
 #define GATHER_SCORE 64
 
+static bool has_had_enough_gathers(const check_dispatch *dispatch)
+{
+    return atomic_load_explicit(&dispatch->gathers, memory_order_relaxed) >= CAREFUL_GATHERS;
+}
+
 bool check_skims_gather(const check_wave *wave)
 {
     return atomic_load_explicit(&wave->site->gather_score, memory_order_relaxed) == GATHER_SCORE &&
-           wave->thread->gathers > CAREFUL_GATHERS;
+           has_had_enough_gathers(wave->dispatch);
 }
 
 /* Threads may lose one another's changes to the score, which only delays it. */
@@ -24,7 +29,9 @@ static bool is_skimmed(check_wave *wave, const check_access *load)
     if (score < GATHER_SCORE && (is_scattered || score))
         atomic_store_explicit(&wave->site->gather_score, is_scattered ? score + 1 : score - 1,
                               memory_order_relaxed);
-    return (is_scattered || score == GATHER_SCORE) && ++wave->thread->gathers > CAREFUL_GATHERS;
+    if (!is_scattered && score < GATHER_SCORE)
+        return false;
+    return has_had_enough_gathers(wave->dispatch) || ++wave->dispatch->gathers > CAREFUL_GATHERS;
 }
 
 static bool record(check_wave *wave, check_access *part, bool may_race)

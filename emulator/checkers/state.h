@@ -23,6 +23,7 @@ struct check_dispatch {
     unsigned waves_per_group;
     emu_symbol kernel;
     atomic_bool counted;
+    atomic_uint gathers; /* until there have been enough */
 
     pthread_mutex_t lock; /* for the rest */
     check_thread *_Atomic threads;
@@ -42,7 +43,6 @@ struct check_thread {
     bool has_facts;
     unsigned compiler;  /* the release of clang that made the kernel; 0 if none says so */
     bool lacks_padding; /* no type of the source has any */
-    uint64_t gathers;
     check_objects_thread objects;
     check_region_cache regions;
     check_race_thread race;

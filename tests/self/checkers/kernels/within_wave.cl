@@ -100,3 +100,10 @@ KERNEL(each_reads_what_it_wrote_itself)
     if (ID == 7)
         flags[0] += 1;
 }
+
+KERNEL(lanes_overwrite_one_another_in_global_memory)
+{
+    out[ID] = ID; // finds race
+    IF_CLEAN(barrier(CLK_GLOBAL_MEM_FENCE));
+    out[ID ^ in[1]] = -ID; // finds race
+}
