@@ -96,6 +96,8 @@ LLVMValueRef emit_operation(const node *made, const LLVMValueRef *in, unsigned l
 /* values.c. Each emits what the node needs. An early ASSUME must have been emitted already. */
 LLVMValueRef emit_once(value v);
 LLVMValueRef emit_lanes(value v);
+/* The bits of a u64 for the lanes that the loop is at. */
+LLVMValueRef unpack(LLVMValueRef mask);
 
 /* loads.c. Gives the load's dwords. Outside a loop, they are no vectors. */
 void emit_load(const checked_access *loaded, LLVMValueRef dwords[MAX_DWORDS]);

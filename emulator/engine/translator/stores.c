@@ -91,6 +91,24 @@ static void store_some_lanes(const places *where, LLVMValueRef chosen, const LLV
     LLVMBuildCondBr(out.builder, BUILD(IsNull, rest), after, body);
 }
 
+/*
+ * Local memory has one thread, so lanes that are off may put back what they find, or write to the margin.
+ * That spares branches which the host cannot predict. Returns false if they must be left out.
+ */
+static bool make_idle_lanes_harmless(places *where, LLVMValueRef lanes, LLVMValueRef *dwords)
+{
+    if (!where->of->is_local)
+        return false;
+    if (where->offsets)
+        where->offsets =
+            BUILD(Select, unpack(lanes), where->offsets, splat(word(EMU_MAX_LOCAL_BYTES), out.width));
+    else if (where->is_adjacent && where->of->size == 4)
+        dwords[0] = BUILD(Select, unpack(lanes), dwords[0], load(LLVMTypeOf(dwords[0]), where->start, true));
+    else
+        return false;
+    return true;
+}
+
 void emit_store(const checked_access *stored)
 {
     LLVMValueRef lanes = emit_once(stored->lanes), dwords[4];
@@ -99,7 +117,8 @@ void emit_store(const checked_access *stored)
     for (unsigned dword = 0; dword < dwords_of(stored); dword++)
         dwords[dword] = emit_lanes(stored->data[dword]);
     LLVMBasicBlockRef after = new_block();
-    if (!equals(stored->lanes, UINT64_MAX >> (64 - graph.lanes))) {
+    if (!equals(stored->lanes, UINT64_MAX >> (64 - graph.lanes)) &&
+        !make_idle_lanes_harmless(&where, lanes, dwords)) {
         LLVMValueRef all = wide((1u << out.width) - 1),
                      chosen = BUILD(And, BUILD(LShr, lanes, out.first), all);
         LLVMBasicBlockRef full = new_block(), partial = new_block();

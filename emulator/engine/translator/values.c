@@ -174,7 +174,7 @@ static LLVMValueRef spread_shape(value v)
                        : sum;
 }
 
-static LLVMValueRef unpack(LLVMValueRef mask)
+LLVMValueRef unpack(LLVMValueRef mask)
 {
     LLVMValueRef bits = BUILD(Trunc, BUILD(LShr, mask, out.first), out.u32);
     if (out.has_mask_type)
