@@ -63,7 +63,11 @@ static const check_author *author_of(const check_wave *wave)
     if (wave->calls.depth)
         return find_author(wave);
     const check_author *author = atomic_load_explicit(&wave->site->author, memory_order_acquire);
-    return author ? author : (wave->site->author = find_author(wave));
+    if (!author) {
+        author = find_author(wave);
+        atomic_store_explicit(&wave->site->author, author, memory_order_release);
+    }
+    return author;
 }
 
 static check_touch *link_new(check_work *work, const check_region *buffer, check_manner manner)

@@ -2,7 +2,7 @@
 #include "emulator/engine/translator/emit.h"
 
 #define EACH_SEEN(made, each) \
-    for (checked_access *made = plan.accesses + (each)->first_access; \
+    for (checked_access * (made) = plan.accesses + (each)->first_access; \
          (made) < plan.accesses + (each)->end_access; (made)++) \
         if ((made)->seen.is_present)
 
