@@ -1,6 +1,9 @@
 /* From memory to a vector of lanes, in as few pieces as their addresses allow. */
 #include "emulator/engine/translator/places.h"
 
+/* The host does not see streams in the many short rows of a tile, whose neighbour is likely to be next. */
+#define AHEAD 128
+
 static void split_elements(const checked_access *each, LLVMValueRef elements, unsigned lanes,
                            LLVMValueRef *dwords)
 {
@@ -138,6 +141,8 @@ void emit_load(const checked_access *loaded, LLVMValueRef dwords[MAX_DWORDS])
             dwords[dword] = splat(dwords[dword], out.width);
     } else if (where.is_adjacent && loaded->size <= 8) {
         load_adjacent(loaded, where.start, dwords);
+        if (where.form.scaled && !loaded->is_local)
+            INTRINSIC("prefetch", past(where.start, wide(AHEAD)), word(0), word(2), word(1));
     } else if (loaded->may_be_adjacent && loaded->size <= 8) {
         load_either_way(&where, dwords);
     } else if (!load_nearby(&where, dwords)) {

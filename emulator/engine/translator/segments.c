@@ -252,8 +252,10 @@ static bool is_light(const segment *each)
     unsigned nodes = 0;
     for (value v = each->first_node; v < each->end_node; v++)
         nodes += out.nodes[v].needed && at(v).phase == LANES;
-    return nodes <= MOST_LIGHT_NODES && each->first_access == each->end_access && !may_undo(each) &&
-           !has_long_chains(each);
+    for (uint32_t i = each->first_access; i < each->end_access; i++)
+        nodes +=
+            plan.accesses[i].is_local && plan.accesses[i].size == 4 ? MOST_LIGHT_NODES / 2 : MOST_LIGHT_NODES;
+    return nodes <= MOST_LIGHT_NODES && !may_undo(each) && !has_long_chains(each);
 }
 
 static void emit_loop(const segment *each, const loop_work *work)
