@@ -119,7 +119,7 @@ bool can_inline_helper(unsigned number)
         answers[number] = count ? YES : NO;
         for (unsigned i = 0; i < count; i++)
             EACH_INSTRUCTION(each, blocks[i])
-        answers[number] = can_widen(each) ? answers[number] : NO;
+                answers[number] = can_widen(each) ? answers[number] : NO;
     }
     return answers[number] == YES;
 }
@@ -203,8 +203,7 @@ LLVMValueRef inline_helper(unsigned number, const LLVMValueRef *arguments, unsig
             if (leads_to(blocks[before], blocks[i]))
                 reached = BUILD(Or, lanes_between(&work, blocks[before], blocks[i]), reached);
         emu_map_put(&work.copies, (uintptr_t)blocks[i], reached);
-        EACH_INSTRUCTION(each, blocks[i])
-        {
+        EACH_INSTRUCTION(each, blocks[i]) {
             if (LLVMGetInstructionOpcode(each) == LLVMBr)
                 continue;
             LLVMValueRef copy = copy_instruction(&work, each);

@@ -59,10 +59,10 @@ static void hide_comparisons(void)
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(out.function); block;
          block = LLVMGetNextBasicBlock(block))
         EACH_INSTRUCTION(each, block)
-    if (LLVMIsASelectInst(each) && LLVMIsAFCmpInst(LLVMGetOperand(each, 0))) {
-        LLVMPositionBuilderBefore(out.builder, each);
-        LLVMSetOperand(each, 0, BUILD(Freeze, LLVMGetOperand(each, 0)));
-    }
+            if (LLVMIsASelectInst(each) && LLVMIsAFCmpInst(LLVMGetOperand(each, 0))) {
+                LLVMPositionBuilderBefore(out.builder, each);
+                LLVMSetOperand(each, 0, BUILD(Freeze, LLVMGetOperand(each, 0)));
+            }
 }
 
 uint8_t *compile_module(size_t *size, size_t *entry)

@@ -20,14 +20,13 @@ bool is_shown_after_loop(const segment *each)
 {
     bool needs_loop = each->checks_lanes;
     EACH_SEEN(made, each)
-    needs_loop |= shows_values(made) || made->seen.offsets;
+        needs_loop |= shows_values(made) || made->seen.offsets;
     return is_shown(each) && needs_loop;
 }
 
 void find_shown_values(const segment *each)
 {
-    EACH_SEEN(made, each)
-    {
+    EACH_SEEN(made, each) {
         const sighting *seen = &made->seen;
         const value shown[] = {made->lanes,    seen->base, seen->offsets,
                                seen->inverted, seen->most, seen->factor};
@@ -38,8 +37,7 @@ void find_shown_values(const segment *each)
 
 void add_shown_rows(const segment *each, loop_work *work)
 {
-    EACH_SEEN(made, each)
-    {
+    EACH_SEEN(made, each) {
         made->seen.first_row = work->frame_rows;
         if (made->seen.offsets)
             *APPEND(work->rows, work->row_count) =
@@ -90,7 +88,7 @@ LLVMValueRef emit_entering(const segment *each)
 {
     unsigned count = 0;
     EACH_SEEN(made, each)
-    emit_sighting(made, count++);
+        emit_sighting(made, count++);
     LLVMTypeRef parameters[] = {out.pointer, out.pointer, out.pointer};
     LLVMValueRef arguments[] = {follower_state(),
                                 past(frame_pointer(offsetof(emu_frame, passages)),
@@ -105,7 +103,7 @@ void emit_continuing(const segment *each, const checked_access *stored)
 {
     bool follows_another = false;
     EACH_SEEN(made, each)
-    follows_another |= made < stored && shows_values(made);
+        follows_another |= made < stored && shows_values(made);
     if (!stored->seen.is_present || !shows_values(stored) || !follows_another)
         return;
     LLVMValueRef state = follower_state();
