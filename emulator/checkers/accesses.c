@@ -55,17 +55,10 @@ static bool record(check_wave *wave, check_access *part, bool may_race)
     return is_plain && is_known && !skims;
 }
 
-/* Returns the lanes that are to load zero, as they would from memory without a pattern. */
-static uint64_t meet_pattern(const check_access *part)
-{
-    check_definedness *definedness = part->region ? part->region->definedness : NULL;
-    return definedness && definedness->patterned ? check_host_memory_access(definedness, part) : 0;
-}
-
 bool check_record_access(check_wave *wave, check_access *part)
 {
     if (part->kind == EMU_ACCESS_STORE) {
-        meet_pattern(part);
+        check_host_memory_access(part);
         if (wave->dispatch->follows_values)
             check_uninitialised_access(wave, part);
     }
@@ -85,7 +78,7 @@ void check_examine_access(check_wave *wave, emu_access *access)
     for (uint64_t lanes = access->lanes; check_bounds_next_part(wave, access, &lanes, &part);) {
         if (part.region && part.kind == EMU_ACCESS_ATOMIC)
             check_atomic_access(wave, &part);
-        blank |= meet_pattern(&part);
+        blank |= check_host_memory_access(&part);
         if (wave->dispatch->follows_values)
             check_uninitialised_access(wave, &part);
         record(wave, &part, may_race);

@@ -45,9 +45,9 @@ void check_admitted_measure(check_admission *admission, check_admitted *access)
 static bool skim_gather(const check_wave *wave, check_habit *habit, const emu_sighting *seen, unsigned size)
 {
     if (!habit->region || !check_skims_gather(wave) || check_region_is_written(habit->region) ||
-        !check_extent_has(habit->bounds, seen->base + seen->least, (uint64_t)seen->most - seen->least + size))
+        !check_extent_has_sighting(habit->bounds, seen, size))
         return false;
-    const check_definedness *definedness = wave->dispatch->follows_memory ? habit->region->definedness : NULL;
+    const check_definedness *definedness = check_habit_definedness(habit, wave);
     habit->gathered += CHECK_MAX_LANES;
     if (!definedness || habit->gathered >= habit->bounds.size / CHECK_LINE_BYTES) {
         habit->gathered = 0;
@@ -64,9 +64,7 @@ static bool skim_gather(const check_wave *wave, check_habit *habit, const emu_si
 
 static bool is_defined(check_wave *wave, const check_access *load)
 {
-    check_definedness *definedness = load->region ? load->region->definedness : NULL;
-    if (definedness && definedness->patterned)
-        check_host_memory_access(definedness, load);
+    check_host_memory_access(load);
     return !wave->dispatch->follows_memory || check_uninitialised_loads_defined(wave, load);
 }
 

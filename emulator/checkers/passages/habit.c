@@ -38,7 +38,7 @@ void check_habit_learn(check_habit *habit, const check_wave *wave, const check_a
         learn_run(habit, wave, access, seen);
 }
 
-static check_definedness *definedness_of(const check_habit *habit, const check_wave *wave)
+check_definedness *check_habit_definedness(const check_habit *habit, const check_wave *wave)
 {
     return wave->dispatch->follows_memory ? habit->region->definedness : NULL;
 }
@@ -51,7 +51,7 @@ bool check_habit_admits_run(const check_habit *habit, const check_wave *wave, co
         habit->run_factor != seen->factor || !check_extent_has(habit->bounds, address, habit->run_length) ||
         wave->calls.depth)
         return false;
-    const check_definedness *definedness = definedness_of(habit, wave);
+    const check_definedness *definedness = check_habit_definedness(habit, wave);
     return access->kind == EMU_ACCESS_STORE || !definedness ||
            check_is_defined(definedness, address, habit->run_length);
 }
@@ -69,7 +69,7 @@ bool check_habit_record_run(const check_habit *habit, check_wave *wave, const em
         return false;
     if (stores && wave->dispatch->follows_values)
         check_results_note_defined(wave, (check_store){run.address, wave->instruction, run.size, run.lane});
-    if (stores && definedness_of(habit, wave))
+    if (stores && check_habit_definedness(habit, wave))
         check_define(habit->region->definedness, run.address, run.length);
     return true;
 }

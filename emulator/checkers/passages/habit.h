@@ -24,12 +24,18 @@ static inline bool check_extent_has(check_extent extent, uint64_t address, uint6
     return address - extent.start < extent.size && address - extent.start + size <= extent.size;
 }
 
+static inline bool check_extent_has_sighting(check_extent extent, const emu_sighting *seen, unsigned size)
+{
+    return check_extent_has(extent, seen->base + seen->least, (uint64_t)seen->most - seen->least + size);
+}
+
 static inline bool check_habit_is_quiet(const check_habit *habit, const emu_sighting *seen, unsigned size)
 {
-    return check_extent_has(habit->quiet, seen->base + seen->least,
-                            (uint64_t)seen->most - seen->least + size) &&
-           !check_region_is_written(habit->region);
+    return check_extent_has_sighting(habit->quiet, seen, size) && !check_region_is_written(habit->region);
 }
+
+/* Its region's, or NULL if that counts as written or nothing follows it. */
+check_definedness *check_habit_definedness(const check_habit *habit, const check_wave *wave);
 
 /* After the access at hand has been recorded in full. `is_quiet` if to repeat it would add nothing. */
 void check_habit_learn(check_habit *habit, const check_wave *wave, const check_access *access,

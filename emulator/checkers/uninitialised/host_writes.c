@@ -1,6 +1,7 @@
 #include "emulator/checkers/uninitialised/host_writes.h"
 
 #include "emulator/base/process.h"
+#include "emulator/checkers/regions.h"
 #include "emulator/machine/announce.h"
 #include "emulator/machine/driver/allocations.h"
 
@@ -106,8 +107,11 @@ static void clear_word(const check_definedness *memory, uint64_t address)
     atomic_compare_exchange_strong(word_at(address), &pattern, 0);
 }
 
-uint64_t check_host_memory_access(check_definedness *memory, const check_access *access)
+uint64_t check_host_memory_access(const check_access *access)
 {
+    check_definedness *memory = access->region ? access->region->definedness : NULL;
+    if (!memory || !memory->patterned)
+        return 0;
     if (access->kind != EMU_ACCESS_LOAD && !atomic_load_explicit(&memory->has_results, memory_order_relaxed))
         memory->has_results = true;
     if (access->kind == EMU_ACCESS_STORE)

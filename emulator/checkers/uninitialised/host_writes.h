@@ -11,8 +11,8 @@
 /* For a new allocation, before the program has its address. */
 void check_host_memory_allocated(uint64_t address, uint64_t size);
 
-/* Before a kernel's access to such memory is examined. Returns the lanes that would load only the pattern. */
-uint64_t check_host_memory_access(check_definedness *memory, const check_access *access);
+/* Before any access of a kernel's is examined. Returns the lanes that would load only the pattern. */
+uint64_t check_host_memory_access(const check_access *access);
 
 /* Before a copy takes the state of these bytes along. */
 void check_host_memory_refresh(check_definedness *memory, uint64_t address, uint64_t size);

@@ -1,6 +1,8 @@
 /* The calls with which observed code shows a segment to its observer, as a passage. */
 #include "emulator/engine/translator/emit.h"
 
+#include "util/count.h"
+
 #define EACH_SEEN(made, each) \
     for (checked_access * (made) = plan.accesses + (each)->first_access; \
          (made) < plan.accesses + (each)->end_access; (made)++) \
@@ -30,7 +32,7 @@ void find_shown_values(const segment *each)
         const sighting *seen = &made->seen;
         const value shown[] = {made->lanes,    seen->base, seen->offsets,
                                seen->inverted, seen->most, seen->factor};
-        for (unsigned i = 0; i < sizeof shown / sizeof *shown; i++)
+        for (unsigned i = 0; i < HT_COUNT(shown); i++)
             out.nodes[shown[i]].needed = true;
     }
 }
