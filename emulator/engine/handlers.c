@@ -25,6 +25,7 @@ size_t emu_handler_tables(emu_handler_table tables[EMU_MAX_TABLES])
     if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512cd"))
         tables[count++] = TABLE(avx512);
+    /* Every processor with these three has F16C too, which the steps use. */
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"))
         tables[count++] = TABLE(avx2);
 #endif
